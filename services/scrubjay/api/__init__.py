@@ -1,0 +1,1 @@
+"""Each public operation's arguments, reply and errors, declared once."""

@@ -1,0 +1,1 @@
+"""The catalog: tables, migrations and transactions, on SQLite and PostgreSQL."""

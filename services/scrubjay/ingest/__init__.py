@@ -1,0 +1,1 @@
+"""Accepts, versions and serves files."""

@@ -1,0 +1,1 @@
+"""The Markdown format: pure functions, no I/O."""

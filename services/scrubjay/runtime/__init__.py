@@ -1,0 +1,1 @@
+"""What every service runs on: settings, telemetry, bus, blobs, gRPC and the stage worker."""

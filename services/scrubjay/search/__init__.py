@@ -1,0 +1,1 @@
+"""Keeps both indexes current, and answers search and graph queries."""
