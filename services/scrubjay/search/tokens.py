@@ -1,0 +1,111 @@
+"""The one tokenizer behind both keyword indexes, and the terms that a question is asked by."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import regex
+import Stemmer
+
+from scrubjay.search.stop_words import STOP_WORDS
+
+LONGEST_TOKEN = 40
+SHORTEST_PREFIX = 3
+MOST_TERMS = 32
+
+_ASCII_WORD = re.compile(r"[a-z0-9]+")
+_WORD_CHARACTERS = r"[\p{L}\p{N}\p{M}]"
+_UNSPACED_SCRIPTS = (
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー\u3099\u309a]"
+)
+_RUN = regex.compile(
+    rf"([{_WORD_CHARACTERS}--{_UNSPACED_SCRIPTS}]+)|([{_WORD_CHARACTERS}&&{_UNSPACED_SCRIPTS}]+)", regex.V1
+)
+# Normalisation would glue the signs to their word, and the others would not end one.
+_SEPARATORS = re.compile("[™℠ʼ\u200b]")
+# Only what writers leave out at will. Dakuten and Thai or Indic vowel signs make different words.
+_OPTIONAL_MARKS = regex.compile(
+    r"[\u0300-\u036f\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f"  # accents
+    r"\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0640\u064b-\u0652\u0670"  # Hebrew and Arabic vowel points
+    r"\p{Default_Ignorable_Code_Point}]+"
+)
+# Accented letters that Unicode does not decompose.
+_PLAIN_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i"}
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    prefix: bool = False
+
+    @property
+    def matches_longer(self) -> bool:
+        """A very short prefix would match half the index, so it stands for a whole token."""
+        return self.prefix and len(self.text) >= SHORTEST_PREFIX
+
+
+def tokenize(text: str) -> list[str]:
+    """Folded words, in order. A run of an unspaced script gives each character and each adjacent pair.
+
+    The tokens of a phrase are always a contiguous part of the tokens of a text that holds it.
+    """
+    tokens: list[str] = []
+    for word, unspaced in _runs(text):
+        if word:
+            tokens.append(word[:LONGEST_TOKEN])
+            continue
+        tokens.append(unspaced[0])
+        for pair in _pairs(unspaced):
+            tokens += (pair, pair[1])
+    return tokens
+
+
+def query_terms(text: str) -> list[Term]:
+    """What to look up for a question: its distinct telling words, cut so as to match their other forms."""
+    words: list[str] = []
+    for word, unspaced in _runs(text):
+        words += [word[:LONGEST_TOKEN]] if word else _pairs(unspaced) or [unspaced]
+    telling = [word for word in words if word not in STOP_WORDS] or words
+    # A stemmer is cheap to make, and not safe to share between threads.
+    stemmer = Stemmer.Stemmer("english", 0)
+    return list(dict.fromkeys(_term(word, stemmer.stemWord(word)) for word in telling))[:MOST_TERMS]
+
+
+def holds(tokens: Collection[str], term: Term) -> bool:
+    """Whether an index would match an entry of these tokens."""
+    if term.matches_longer:
+        return any(token.startswith(term.text) for token in tokens)
+    return term.text in tokens
+
+
+def _runs(text: str) -> Iterator[tuple[str, str]]:
+    """Each run of letters as (word, "") or, in an unspaced script, as ("", run)."""
+    if text.isascii():
+        return ((word, "") for word in _ASCII_WORD.findall(text.lower()))
+    return iter(_RUN.findall(_fold(text)))
+
+
+def _fold(text: str) -> str:
+    text = unicodedata.normalize("NFKD", _SEPARATORS.sub(" ", text))
+    text = _OPTIONAL_MARKS.sub("", text).casefold()
+    for letter, plain in _PLAIN_LETTERS.items():
+        text = text.replace(letter, plain)
+    return unicodedata.normalize("NFC", text)
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
+
+
+def _term(word: str, stem: str) -> Term:
+    if word[-1].isdigit():  # 404 is not a form of 4040
+        return Term(word)
+    if word.endswith(("ies", "ied")):  # berries has the stem berri, and must find berry
+        stem = stem.removesuffix("i")
+    while not word.startswith(stem):
+        stem = stem[:-1]
+    text = stem if len(stem) >= SHORTEST_PREFIX else word
+    return Term(text, prefix=len(text) >= SHORTEST_PREFIX)
