@@ -1,0 +1,56 @@
+"""Everything that a note holds, from one parse."""
+
+from dataclasses import dataclass
+
+from scrubjay.notes.frontmatter import DEFAULT_LIMITS, FrontmatterLimits
+from scrubjay.notes.head import Head, read_head
+from scrubjay.notes.lines import LINE_END, after_bom, line_at, storable
+from scrubjay.notes.links import find_links
+from scrubjay.notes.names import link_keys
+from scrubjay.notes.observations import Observation, read_observation
+from scrubjay.notes.outline import Outline
+from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of
+from scrubjay.notes.times import TimeQualifier
+from scrubjay.notes.yaml_values import members
+
+__all__ = ["Note", "Observation", "Passage", "Relation", "TimeQualifier", "parse_note"]
+
+
+@dataclass(frozen=True)
+class Relation:
+    type: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Note:
+    head: Head
+    observations: list[Observation]
+    relations: list[Relation]
+    passages: list[Passage]
+
+
+def parse_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS) -> Note:
+    """Never raises, and always gives at least one passage."""
+    head = read_head(path, text, limits)
+    outline = Outline(text, head)
+    observed = [(item, found) for item in outline.items if (found := read_observation(outline.body, item))]
+    relations = (
+        Relation(link.type, link.target)
+        for link in find_links(text, head, outline)
+        if link.type and link_keys(path, link)
+    )
+    return Note(
+        head,
+        [observation for _, observation in observed],
+        list(dict.fromkeys(relations)),
+        passages_of(outline, [item for item, _ in observed]) or [_title_passage(text, head)],
+    )
+
+
+def _title_passage(text: str, head: Head) -> Passage:
+    """Lets a note with no body be found by its title."""
+    title = members(head.frontmatter.mapping).get("title") if head.frontmatter else None
+    line = line_at(text, title.start) if title else 1
+    typed = LINE_END.split(text[after_bom(text) :], maxsplit=line)[line - 1]
+    return Passage((), line, line, storable(typed[:MAX_WHOLE_CHARS]), head.title[:MAX_WHOLE_CHARS])

@@ -1,0 +1,81 @@
+"""Time qualifiers, such as `@effective[2026-06-10,2026-07-27)`, as half-open ranges of days."""
+
+import re
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+KINDS = ("effective", "valid", "occurred", "due", "mentioned")
+# These hold from their date onwards. The other kinds name the day, month or year itself.
+_LASTING_KINDS = ("effective", "valid")
+
+_QUALIFIER = re.compile(
+    rf"@(?P<kind>{'|'.join(KINDS)})"
+    r"""(?::?(?P<opening>[\[(])(?P<start>[^,\[\]()]{0,40}),(?P<end>[^,\[\]()]{0,40})(?P<closing>[\])])"""
+    r"""|:"(?P<quoted>[^"]{1,40})"|:(?P<bare>\S{1,40}))(?:\s+|\Z)"""
+)
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_DATE_FORMS = [
+    re.compile(r"(?P<year>\d{4})(?:-(?P<month>\d\d)(?:-(?P<day>\d\d)(?:[t ]\d\d:\d\d[\d:.z+-]*)?)?)?"),
+    re.compile(rf"(?P<month>[a-z]+)\.?(?: {_DAY})?,? (?P<year>\d{{4}})"),
+    re.compile(rf"{_DAY} (?P<month>[a-z]+)\.?,? (?P<year>\d{{4}})"),
+]
+
+
+@dataclass(frozen=True)
+class TimeQualifier:
+    """`start` is the first day and `end` the day after the last. None is an open end."""
+
+    kind: str
+    start: date | None
+    end: date | None
+
+
+def leading_qualifiers(text: str, position: int) -> tuple[list[TimeQualifier], int]:
+    """The qualifiers that stand at `position`, and where the text after them starts."""
+    qualifiers = []
+    while match := _QUALIFIER.match(text, position):
+        try:
+            qualifiers.append(_qualifier(match))
+        except (ValueError, OverflowError):
+            break
+        position = match.end()
+    return qualifiers, position
+
+
+def _qualifier(match: re.Match[str]) -> TimeQualifier:
+    kind = match["kind"]
+    if not match["opening"]:
+        first, last = _period(match["quoted"] or match["bare"])
+        return TimeQualifier(kind, first, None if kind in _LASTING_KINDS else last + timedelta(days=1))
+    start = _bound(match["start"], after=match["opening"] == "(")
+    end = _bound(match["end"], after=match["closing"] == "]")
+    # An empty range is allowed: a fact can be superseded on the day it was stated.
+    if start and end and end < start:
+        raise ValueError("the range ends before it starts")
+    return TimeQualifier(kind, start, end)
+
+
+def _bound(text: str, *, after: bool) -> date | None:
+    if not text.strip():
+        return None
+    first, last = _period(text)
+    return last + timedelta(days=1) if after else first
+
+
+def _period(text: str) -> tuple[date, date]:
+    """The first and last day of the day, month or year that the text names."""
+    typed = " ".join(text.lower().split())
+    match = next(filter(None, (form.fullmatch(typed) for form in _DATE_FORMS)), None)
+    if match is None:
+        raise ValueError("not a date")
+    year = int(match["year"])
+    if not match["month"]:
+        return date(year, 1, 1), date(year, 12, 31)
+    month = _MONTH_NUMBERS.get(match["month"]) or int(match["month"])
+    if not match["day"]:
+        return date(year, month, 1), date(year, month, monthrange(year, month)[1])
+    day = date(year, month, int(match["day"]))
+    return day, day

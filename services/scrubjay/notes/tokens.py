@@ -1,0 +1,20 @@
+"""A token count that needs no tokenizer."""
+
+import re
+from bisect import bisect_right
+
+_DENSE = re.compile("[\u2e80-\ua4cf\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00010000-\U0010ffff]+")
+
+
+def estimate_tokens(text: str) -> int:
+    """Four ASCII characters to a token, two of other alphabets, and one of CJK or emoji."""
+    ascii_count = len(text.encode("ascii", errors="ignore"))
+    dense = sum(map(len, _DENSE.findall(text))) if ascii_count < len(text) else 0
+    other = len(text) - ascii_count - dense
+    return dense + (ascii_count + 2 * other + 3) // 4
+
+
+def fitting_length(text: str, max_tokens: int) -> int:
+    """The length of the longest prefix within the budget."""
+    lengths = range(1, min(len(text), 4 * max_tokens) + 1)
+    return bisect_right(lengths, max_tokens, key=lambda length: estimate_tokens(text[:length]))
