@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-import regex
-import Stemmer
+import regex  # type: ignore[import-untyped, unused-ignore]
+import Stemmer  # type: ignore[import-not-found, unused-ignore]
 
 from scrubjay.search.stop_words import STOP_WORDS
 
@@ -85,7 +85,8 @@ def _runs(text: str) -> Iterator[tuple[str, str]]:
     """Each run of letters as (word, "") or, in an unspaced script, as ("", run)."""
     if text.isascii():
         return ((word, "") for word in _ASCII_WORD.findall(text.lower()))
-    return iter(_RUN.findall(_fold(text)))
+    runs: list[tuple[str, str]] = _RUN.findall(_fold(text))
+    return iter(runs)
 
 
 def _fold(text: str) -> str:

@@ -1,0 +1,123 @@
+"""Blobs in a bucket on MinIO, or on any other S3 endpoint."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import IO, BinaryIO, cast
+from urllib.parse import urlsplit
+
+import urllib3
+from minio import Minio
+from minio.deleteobjects import DeleteObject
+from minio.error import MinioException, S3Error
+
+from scrubjay.runtime.blobs import MissingBlob
+from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
+from scrubjay.runtime.errors import Unavailable
+
+_WRITERS = 8
+
+
+class S3Blobs:
+    def __init__(self, url: str, access_key: str, secret_key: str) -> None:
+        parts = urlsplit(url)
+        self._bucket = parts.path.strip("/")
+        if parts.scheme not in ("http", "https") or parts.username or not self._bucket or "/" in self._bucket:
+            raise ValueError("the blob store's URL must look like https://host:port/bucket")
+        http = urllib3.PoolManager(
+            maxsize=2 * _WRITERS,
+            timeout=urllib3.Timeout(connect=2, read=5),
+            # One more try covers a pooled connection that the server has dropped.
+            retries=urllib3.Retry(total=1, status_forcelist=(500, 502, 503, 504)),
+        )
+        secure = parts.scheme == "https"
+        self._client = Minio(parts.netloc, access_key, secret_key, secure=secure, http_client=http)
+
+    def put(self, project_id: str, contents: Mapping[str, bytes]) -> None:
+        def upload(checksum: str) -> None:
+            data = contents[checksum]
+            self._upload(name_to_write(project_id, checksum), io.BytesIO(data), len(data))
+
+        if len(contents) == 1:
+            upload(*contents)
+            return
+        with ThreadPoolExecutor(_WRITERS, "blobs") as writers:
+            list(writers.map(upload, contents))
+
+    def put_stream(self, project_id: str, chunks: Iterable[bytes]) -> tuple[str, int]:
+        digest, size = hashlib.sha256(), 0
+        # The name is known only after the last byte, so the bytes wait on the local disk.
+        with tempfile.SpooledTemporaryFile(4 * CHUNK_BYTES) as spool:
+            for chunk in chunks:
+                digest.update(chunk)
+                size += len(chunk)
+                try:
+                    spool.write(chunk)
+                except OSError as error:
+                    raise Unavailable(f"the temporary folder cannot be written: {error.strerror}") from error
+            self._upload(name_to_write(project_id, digest.hexdigest()), spool, size)
+        return digest.hexdigest(), size
+
+    def get(self, project_id: str, checksum: str) -> bytes:
+        return b"".join(self.stream(project_id, checksum))
+
+    def stream(self, project_id: str, checksum: str) -> Iterator[bytes]:
+        with _calling(missing=checksum):
+            response = self._client.get_object(self._bucket, name_to_read(project_id, checksum))
+            try:
+                yield from response.stream(CHUNK_BYTES)
+            finally:
+                response.close()
+                response.release_conn()
+
+    def size(self, project_id: str, checksum: str) -> int:
+        with _calling(missing=checksum):
+            return self._client.stat_object(self._bucket, name_to_read(project_id, checksum)).size or 0
+
+    def remove_project(self, project_id: str) -> None:
+        prefix = project_prefix(project_id)
+        with _calling():
+            if not self._client.bucket_exists(self._bucket):
+                return
+            listed = self._client.list_objects(self._bucket, prefix, recursive=True)
+            doomed = (DeleteObject(blob.object_name) for blob in listed if blob.object_name)
+            for failure in self._client.remove_objects(self._bucket, doomed):
+                raise Unavailable(f"the blob store refused a deletion: {failure.code}")
+
+    def _upload(self, name: str, file: IO[bytes], size: int) -> None:
+        def send() -> None:
+            file.seek(0)
+            self._client.put_object(self._bucket, name, cast(BinaryIO, file), size, num_parallel_uploads=1)
+
+        with _calling():
+            try:
+                send()
+            except S3Error as error:
+                if error.code != "NoSuchBucket":
+                    raise
+                self._make_bucket()
+                send()
+
+    def _make_bucket(self) -> None:
+        try:
+            self._client.make_bucket(self._bucket)
+        except S3Error as error:
+            if error.code not in ("BucketAlreadyOwnedByYou", "BucketAlreadyExists"):
+                raise
+
+
+@contextmanager
+def _calling(missing: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except S3Error as error:
+        if missing and error.code in ("NoSuchKey", "NoSuchBucket"):
+            raise MissingBlob(missing) from None
+        raise Unavailable(f"the blob store refused: {error.code}") from error
+    except (MinioException, urllib3.exceptions.HTTPError, OSError) as error:
+        raise Unavailable(f"the blob store cannot be reached: {type(error).__name__}") from error
