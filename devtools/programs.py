@@ -1,0 +1,153 @@
+"""Find a server's program on PATH, or fetch it into a cache: `python -m devtools.programs [NAME...]`."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+SERVERS = ("nats-server", "meilisearch", "minio", "postgres")
+
+_CONDA_PACKAGES = {
+    "meilisearch": "meilisearch==1.5.1",
+    "minio": "minio-server==2025.01.20.14.49.07",
+    "postgres": "postgresql==18.6",
+    "buf": "buf==1.66.0",
+}
+
+
+class Failure(Exception):
+    """Something that the developer has to put right. The message says what."""
+
+
+def program(name: str) -> Path:
+    """The program's real path. PostgreSQL's other programs lie beside `postgres`."""
+    if name != "nats-server" and name not in _CONDA_PACKAGES:
+        raise Failure(f"unknown program {name}: choose from nats-server, {', '.join(_CONDA_PACKAGES)}")
+    return _on_path(name) or _fetched(name)
+
+
+def cache_folder() -> Path:
+    """A folder of this user's that PostgreSQL can enter after dropping root, as it often cannot a home."""
+    parents = [Path("/var/tmp"), Path("/tmp"), Path(tempfile.gettempdir())]
+    for parent in (parent for parent in parents if os.access(parent, os.W_OK)):
+        folder = parent / f"scrubjay-{os.geteuid()}"
+        folder.mkdir(mode=0o755, exist_ok=True)
+        if is_private(folder):
+            folder.chmod(0o755)
+            return folder
+    raise Failure(
+        f"someone else can change the folder scrubjay-{os.geteuid()} in /var/tmp and /tmp: remove it"
+    )
+
+
+def is_private(folder: Path) -> bool:
+    """Whether it is a real folder that only this user can change."""
+    status = folder.lstat()
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.geteuid() and not status.st_mode & 0o022
+
+
+def open_to_others(path: Path) -> bool:
+    return all(part.stat().st_mode & stat.S_IXOTH for part in (path, *path.parents))
+
+
+def _on_path(name: str) -> Path | None:
+    # Debian keeps nats-server in sbin, and initdb is what marks a PostgreSQL server's install.
+    found = shutil.which("initdb" if name == "postgres" else name, path=f"{os.getenv('PATH', '')}:/usr/sbin")
+    if not found:
+        return None
+    path = Path(found).resolve()
+    if name != "postgres":
+        return Path(found).absolute()
+    path = path.with_name("postgres")
+    return path if path.exists() and (os.geteuid() != 0 or open_to_others(path)) else None
+
+
+def _fetched(name: str) -> Path:
+    package = _CONDA_PACKAGES.get(name)
+    prefix = cache_folder() / (package or name).replace("==", "-")
+    path, complete = prefix / "bin" / name, prefix / ".complete"
+    with FileLock(f"{prefix}.lock"):
+        if not (complete.exists() and path.exists()):
+            print(f"Fetching {name} into {prefix}", file=sys.stderr)
+            shutil.rmtree(prefix, ignore_errors=True)
+            with _readable_files():
+                if package:
+                    _fetch_from_conda(package, prefix)
+                else:
+                    _fetch_from_debian(name, path)
+            complete.touch()
+    return path
+
+
+def _fetch_from_conda(package: str, prefix: Path) -> None:
+    import rattler
+
+    async def fetch() -> None:
+        cache = prefix.parent / "conda"
+        records = await rattler.solve(
+            ["conda-forge"],
+            [package],
+            gateway=rattler.Gateway(cache_dir=cache / "repodata"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
+
+    try:
+        asyncio.run(fetch())
+    except Exception as error:  # rattler's errors have no common base
+        raise Failure(f"cannot fetch {package} from conda-forge; put it on PATH instead. {error}") from error
+
+
+def _fetch_from_debian(name: str, path: Path) -> None:
+    if not (shutil.which("apt-get") and shutil.which("dpkg")):
+        raise Failure(f"{name} is not on PATH. Install it, for example with `brew install {name}`.")
+    with tempfile.TemporaryDirectory() as scratch:
+        # Package lists of our own: the system's may be empty, and only root may refresh them.
+        work = Path(scratch)
+        for folder in ("lists/partial", "cache/archives/partial"):
+            (work / folder).mkdir(parents=True)
+        # The system's hooks are cleared, since they would refresh or clean its own caches.
+        (work / "apt.conf").write_text(
+            f'Dir::State::Lists "{work}/lists"; Dir::Cache "{work}/cache"; Acquire::Languages "none";\n'
+            "#clear APT::Update::Pre-Invoke;\n"
+            "#clear APT::Update::Post-Invoke;\n"
+            "#clear APT::Update::Post-Invoke-Success;\n"
+        )
+        apt = ["apt-get", "-q", "-c", str(work / "apt.conf")]
+        # An unrelated source that cannot be reached fails the update, and does no harm.
+        update = subprocess.run([*apt, "update"], capture_output=True, text=True)
+        download = subprocess.run([*apt, "download", name], cwd=work, capture_output=True, text=True)
+        if download.returncode:
+            raise Failure(
+                f"apt cannot fetch {name}; put it on PATH instead.\n{update.stderr}{download.stderr}"
+            )
+        subprocess.run(["dpkg", "-x", next(work.glob("*.deb")), work / "unpacked"], check=True)
+        path.parent.mkdir(parents=True)
+        shutil.copy(next((work / "unpacked").glob(f"usr/*bin/{name}")), path)
+
+
+@contextmanager
+def _readable_files() -> Iterator[None]:
+    before = os.umask(0o022)
+    try:
+        yield
+    finally:
+        os.umask(before)
+
+
+if __name__ == "__main__":
+    try:
+        for wanted in sys.argv[1:] or SERVERS:
+            print(program(wanted))
+    except Failure as failure:
+        sys.exit(str(failure))
