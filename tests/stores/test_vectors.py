@@ -1,0 +1,127 @@
+"""The server adapter runs on qdrant-client's local mode, or on the server at SCRUBJAY_TEST_QDRANT_URL."""
+
+import os
+import shutil
+import socket
+
+import pytest
+from qdrant_client import QdrantClient
+
+from scrubjay.runtime.errors import Unavailable
+from scrubjay.search.entries import Within, place
+from scrubjay.search.vectors import open_vectors
+from scrubjay.search.vectors.server import ServerVectors
+from tests.stores.samples import DIMENSIONS, OTHER_PROJECT, PROJECT, file_with, key, new_id, vector, within
+
+pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
+
+
+@pytest.fixture(params=["edge", "server"])
+def store(request, tmp_path):
+    """An empty index, and a function that destroys it behind the adapter's back."""
+    model = new_id()
+    if request.param == "edge":
+        index = open_vectors(None, tmp_path, model, DIMENSIONS)
+        yield index, lambda: shutil.rmtree(tmp_path / model)
+    else:
+        client = QdrantClient(
+            os.environ.get("SCRUBJAY_TEST_QDRANT_URL", ":memory:"), check_compatibility=False
+        )
+        index = ServerVectors(client, model, DIMENSIONS)
+        yield index, lambda: client.delete_collection(f"scrubjay-{model}")
+        client.delete_collection(f"scrubjay-{model}")
+    index.close()
+
+
+@pytest.fixture
+def index(store):
+    return store[0]
+
+
+def found(index, scope):
+    return set(index.nearest(scope, vector(0), 5000))
+
+
+def test_the_closest_come_first_with_their_cosines(index, workspace):
+    file, question = file_with([vector(seed) for seed in range(50)]), vector(99)
+    index.replace(workspace, [file])
+    cosines = {name: float(entry @ question) for name, entry in file.entries.items()}
+    best = sorted(cosines, key=cosines.get, reverse=True)[:10]
+    nearest = index.nearest(within(workspace), question, 10)
+    assert list(nearest) == best
+    assert list(nearest.values()) == pytest.approx([cosines[name] for name in best], abs=1e-5)
+    assert index.nearest(within(workspace), question, 0) == {}
+
+
+def test_a_query_sees_only_its_scope(index, workspace):
+    top, deep = file_with([vector(1)]), file_with([vector(2)], "a/b/deep.md")
+    other = file_with([vector(3)], project=OTHER_PROJECT)
+    assert found(index, within(workspace)) == set()
+    index.replace(workspace, [top, deep, other])
+    index.replace(new_id(), [file_with([vector(4)])])
+    strangers = [new_id() for _ in range(2000)]
+    for scope, files in [
+        (within(workspace), [top, deep]),
+        (within(workspace, "a"), [deep]),
+        (Within(workspace, [place(PROJECT, "a/b"), place(OTHER_PROJECT), *strangers]), [deep, other]),
+        (within(workspace, file_ids=[top.file_id, other.file_id, *strangers]), [top]),
+        (within(workspace, file_ids=[]), []),
+        (Within(workspace, []), []),
+    ]:
+        assert found(index, scope) == {entry for file in files for entry in file.entries}
+
+
+def test_replacing_edits_moves_and_removes(index, workspace):
+    file_id, scope = new_id(), within(workspace)
+    index.replace(workspace, [file_with([vector(0), vector(1), vector(2)], "a/n.md", file_id=file_id)])
+    edited = {0: vector(0), 2: vector(20), 3: vector(3)}
+    index.replace(workspace, [file_with(edited, "a/n.md", file_id=file_id)])
+    assert found(index, scope) == {key(file_id, number) for number in edited}
+    assert index.nearest(scope, vector(20), 1) == {key(file_id, 2): pytest.approx(1, abs=1e-5)}
+
+    index.replace(workspace, [file_with(edited, "b/n.md", file_id=file_id)])
+    assert found(index, within(workspace, "a")) == set()
+    assert len(found(index, within(workspace, "b"))) == 3
+
+    index.replace(workspace, [file_with([], file_id=file_id)])
+    index.replace(workspace, [])
+    assert found(index, scope) == set()
+
+
+def test_a_huge_file_and_a_large_batch(index, workspace):
+    huge = file_with([vector(1)] * 6000)
+    index.replace(workspace, [huge, *(file_with([vector(2)]) for _ in range(499))])
+    assert len(index.nearest(within(workspace), vector(0), 10_000)) == 6499
+    index.replace(workspace, [file_with([], file_id=huge.file_id)])
+    assert len(found(index, within(workspace))) == 499
+
+
+def test_removing_a_project_spares_the_others(index, workspace):
+    index.remove_project(workspace, PROJECT)
+    generation, other = index.generation(workspace), file_with([vector(1)], project=OTHER_PROJECT)
+    index.replace(workspace, [file_with([vector(2)]), other])
+    index.remove_project(workspace, PROJECT)
+    assert found(index, Within(workspace, [place(PROJECT), place(OTHER_PROJECT)])) == set(other.entries)
+    assert index.generation(workspace) == generation
+
+
+def test_a_wiped_index_has_a_new_generation_and_works(store, workspace):
+    index, wipe = store
+    index.replace(workspace, [file_with([vector(1)])])
+    before = index.generation(workspace)
+    wipe()
+    file = file_with([vector(2)])
+    index.replace(workspace, [file])
+    assert found(index, within(workspace)) == set(file.entries)
+    assert index.generation(workspace) not in ("", before)
+
+
+def test_a_server_that_is_down_is_unavailable(workspace):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        index = open_vectors(f"http://127.0.0.1:{deaf.getsockname()[1]}", None, new_id(), DIMENSIONS)
+        with pytest.raises(Unavailable, match="Qdrant"):
+            found(index, within(workspace))
+        with pytest.raises(Unavailable, match="Qdrant"):
+            index.replace(workspace, [file_with([vector(1)])])
+        index.close()
