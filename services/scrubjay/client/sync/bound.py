@@ -1,0 +1,138 @@
+"""The embedded server's bound folders."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.health import FolderStatus
+from scrubjay.client.remote import Remote
+from scrubjay.client.sync import gate
+from scrubjay.client.sync.bindings import Bindings
+from scrubjay.client.sync.disk import Disk
+from scrubjay.client.sync.engine import Engine
+from scrubjay.client.sync.files import explain
+from scrubjay.client.sync.names import printable
+from scrubjay.client.sync.replica import Policy
+from scrubjay.client.sync.worker import Worker
+
+
+class BoundFolders:
+    """Thread-safe. For a project with no folder, every method but `bind` does nothing."""
+
+    def __init__(self, remote: Remote, state_dir: Path, home: Path) -> None:
+        self._remote = remote
+        self._state_dir = state_dir
+        self._home = home
+        self._bindings = Bindings(state_dir, "embedded")
+        self._lock = threading.RLock()
+        self._workers = {project: self._worker(project, at) for project, at in self._bindings.all().items()}
+
+    def start(self) -> None:
+        """Returns at once: loading, scanning and watching all happen in the background."""
+        with self._lock:
+            for worker in self._workers.values():
+                worker.start()
+
+    def stop(self) -> None:
+        with self._lock:
+            for worker in self._workers.values():
+                worker.stop()
+
+    def check(self, folder: str) -> Path:
+        """The folder's real path, or a Refusal that says why it cannot be bound."""
+        try:
+            given = Path(folder).expanduser()
+            if not given.is_absolute():
+                raise _refuse(folder, "is not an absolute path. Give one that starts at the root, or with ~")
+            path = given.resolve()
+            nearest = next(place for place in (path, *path.parents) if place.exists())
+            if not nearest.is_dir():
+                raise _refuse(nearest, "is a file. Give a folder")
+            os.scandir(nearest).close()
+        except (OSError, RuntimeError, ValueError, StopIteration) as error:
+            cause = explain(error) if isinstance(error, OSError) else error
+            raise _refuse(folder, f"cannot be used ({cause}). Give another folder") from None
+        notes = self._home / "notes"
+        if _is_inside(path, self._state_dir) or (
+            _is_inside(path, self._home) and not _is_inside(path, notes)
+        ):
+            raise _refuse(path, f"holds Scrubjay's own data. Give another folder, such as {notes}")
+        self._refuse_overlap(path)
+        return path
+
+    def bind(self, project_id: str, folder: Path) -> None:
+        with self._lock:
+            self._refuse_overlap(folder, but_for=project_id)
+            try:
+                folder.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise _refuse(folder, f"cannot be created ({explain(error)}). Give another folder") from None
+            self.unbind(project_id)
+            self._bindings.record(project_id, folder)
+            self._workers[project_id] = worker = self._worker(project_id, folder)
+            worker.start()
+
+    def unbind(self, project_id: str) -> None:
+        """Forgets the folder and leaves its files as they are."""
+        with self._lock:
+            if worker := self._workers.pop(project_id, None):
+                worker.stop()
+            self._bindings.drop(project_id)
+
+    def folder_of(self, project_id: str) -> Path | None:
+        worker = self._workers.get(project_id)
+        return worker.folder if worker else None
+
+    def writing(self, project_id: str, paths: Sequence[str]) -> AbstractContextManager[list[str]]:
+        """Wraps a write to `paths`: hand edits reach the project before it, and it reaches the disk after.
+
+        One write runs at a time in each project, so do not nest this or rescan inside it.
+        The list that it yields holds any warnings once the block has ended.
+        """
+        worker = self._workers.get(project_id)
+        return gate.writing(worker.engine(), paths) if worker else nullcontext([])
+
+    def rescan(self, project_id: str, confirm_deletions: bool = False) -> None:
+        """Compares the whole folder now, and returns when it is in step or held."""
+        if worker := self._workers.get(project_id):
+            worker.rescan(confirm_deletions)
+
+    def status(self, project_id: str) -> FolderStatus | None:
+        worker = self._workers.get(project_id)
+        return worker.status() if worker else None
+
+    def _worker(self, project_id: str, folder: Path) -> Worker:
+        def open_engine() -> Engine:
+            disk = Disk(folder, reserved=(self._home, self._state_dir))
+            return Engine(self._remote, project_id, disk, self._bindings.state_file(project_id), Policy())
+
+        return Worker(folder, open_engine)
+
+    def _refuse_overlap(self, folder: Path, but_for: str | None = None) -> None:
+        for project_id, worker in self._workers.copy().items():
+            other = worker.folder
+            if project_id != but_for and (self._reaches(other, folder) or self._reaches(folder, other)):
+                raise _refuse(folder, f"overlaps {other}, which another project has. Give a separate folder")
+
+    def _reaches(self, outer: Path, inner: Path) -> bool:
+        skipped = _is_inside(inner, self._home) and not _is_inside(outer, self._home)
+        return _is_inside(inner, outer) and not skipped
+
+
+def _is_inside(inner: Path, outer: Path) -> bool:
+    inner = inner.resolve()
+    for place in (inner, *inner.parents):
+        # Comparing files as well as names covers disks that ignore case.
+        with suppress(OSError):
+            if place == outer.resolve() or place.samefile(outer):
+                return True
+    return False
+
+
+def _refuse(folder: object, cause: str) -> Refusal:
+    return Refusal(Code.INVALID_ARGUMENT, printable(f"{folder} {cause}."))

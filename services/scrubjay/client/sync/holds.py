@@ -1,0 +1,118 @@
+"""Tells a deletion that someone meant from a folder that is unmounted, unreadable or wiped."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from itertools import islice
+
+from scrubjay.client.sync.disk import View
+from scrubjay.client.sync.files import explain
+from scrubjay.client.sync.missing import Missing
+from scrubjay.client.sync.names import parents
+from scrubjay.client.sync.state import State
+
+# A folder that has lost every file counts as emptied if it had this many.
+EMPTIED_FILES = 3
+# Scattered deletions are held from this many, if they are most of the project...
+MANY_FILES = 10
+# ...and from this many in any case.
+VERY_MANY_FILES = 100
+
+_SPOT_CHECKS = 20
+
+
+@dataclass
+class Verdict:
+    """What to make of the missing files."""
+
+    deletable: list[str] = field(default_factory=list)
+    # Held because there are so many, although their folders are still there.
+    too_many: set[str] = field(default_factory=set)
+    emptied: set[str] = field(default_factory=set)
+    reasons: list[str] = field(default_factory=list)
+
+
+class Holds:
+    """Judges one look at the folder.
+
+    Nothing in an emptied folder is sent or written. So it stays emptied, across restarts too,
+    until its own files return or their deletion is confirmed.
+    """
+
+    def __init__(self, view: View, state: State, missing: Missing) -> None:
+        self._view = view
+        self._state = state
+        self._missing = missing
+        self._emptied: dict[str, bool] = {}
+
+    def root_trouble(self) -> str | None:
+        try:
+            os.scandir(self._view.disk.root).close()
+        except (FileNotFoundError, NotADirectoryError):
+            return f"{self._view.disk.root} is missing"
+        except OSError as error:
+            return f"{self._view.disk.root} cannot be read ({explain(error)})"
+        return None
+
+    def emptied_above(self, key: str) -> str | None:
+        """The key of the outermost emptied folder that holds `key`."""
+        outermost = None
+        for folder in parents(key):
+            if len(self._state.under(folder)) >= EMPTIED_FILES:
+                if not self._is_emptied(folder):
+                    break
+                outermost = folder
+        return outermost
+
+    def spelled(self, folder: str) -> str:
+        if not folder:
+            return ""
+        member = self._state.bases[next(iter(self._state.under(folder)))]
+        return "/".join(member.path.split("/")[: folder.count("/") + 1])
+
+    def describe(self, folder: str) -> str:
+        place = self._view.disk.root / self.spelled(folder)
+        return f"all {len(self._state.under(folder))} files of {place} are gone"
+
+    def judge(self) -> Verdict:
+        verdict, emptied = Verdict(), set()
+        for key in self._missing.bases.keys() - self._missing.hidden:
+            if (folder := self.emptied_above(key)) is None:
+                verdict.deletable.append(key)
+            else:
+                emptied.add(folder)
+        verdict.emptied = {self.spelled(folder) for folder in emptied}
+        verdict.reasons = [self.describe(folder) for folder in sorted(emptied)]
+        if self._missing.hidden:
+            verdict.reasons.append(f"{len(self._missing.hidden)} files are in folders that cannot be read")
+        count = len(verdict.deletable)
+        # Once held, they stay held: new notes must not make the loss look small.
+        most = 2 * count > len(self._state.bases) or self._state.facts.get("too_many")
+        if count >= VERY_MANY_FILES or (count >= MANY_FILES and most):
+            verdict.too_many, verdict.deletable = set(verdict.deletable), []
+            verdict.reasons.append(f"{count} files were deleted at once")
+        return verdict
+
+    def _is_emptied(self, folder: str) -> bool:
+        if folder not in self._emptied:
+            members = self._state.under(folder)
+            self._emptied[folder] = not (
+                any(self._is_there(key) for key in islice(members, _SPOT_CHECKS))
+                or any(self._is_there(key) for key in members if key not in self._missing.bases)
+            )
+        return self._emptied[folder]
+
+    def _is_there(self, key: str) -> bool:
+        try:
+            return bool(self._view.entries(self._state.bases[key].path))
+        except OSError:
+            return False
+
+
+def held_message(reasons: list[str], project_id: str) -> str:
+    shown = "; ".join(reasons[:3]) + (f"; and {len(reasons) - 3} more folders" if len(reasons) > 3 else "")
+    return (
+        f"Sync is holding because {shown}. It goes on by itself when the files are back. To remove them "
+        f"from the project instead, run `scrubjay project index {project_id} --confirm-deletions`."
+    )

@@ -1,0 +1,103 @@
+"""Three-way merge by lines, on bytes, so that encodings and line endings pass through."""
+
+from __future__ import annotations
+
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+LARGEST_MERGE_BYTES = 10 * 1024 * 1024
+# Comparing is quadratic at worst. A longer stretch of changed lines counts as one edit.
+_MOST_LINES_COMPARED = 5000
+
+
+class _Edit(NamedTuple):
+    """Lines `start` up to `end` of the base become `lines`."""
+
+    start: int
+    end: int
+    lines: list[bytes]
+
+
+def merge(base: bytes, local: bytes, remote: bytes, *, prose: bool) -> bytes | None:
+    """Both sides' changes together, or None if they clash.
+
+    In `prose`, what both sides added at one spot is kept, the remote's first. In data or code
+    the order could matter, so there it is a clash.
+    """
+    if local in (base, remote):
+        return remote
+    if remote == base:
+        return local
+    if any(b"\0" in text for text in (base, local, remote)):
+        return None
+
+    newline = b"\r\n" if b"\r\n" in (base or local) else b"\n"
+    old, ours, theirs = (_lines(text, newline) for text in (base, local, remote))
+    edits: list[_Edit] = []
+    for edit in sorted(_edits(old, theirs) + _edits(old, ours), key=lambda edit: edit[:2]):
+        if edits and edit[:2] == edits[-1][:2]:
+            lines = _combine(edits[-1], edit, old, prose)
+            if lines is None:
+                return None
+            edits[-1] = edit._replace(lines=lines)
+        elif edits and edit.start < edits[-1].end:
+            return None
+        else:
+            edits.append(edit)
+
+    for edit in reversed(edits):
+        old[edit.start : edit.end] = edit.lines
+    was_open, ours_open, theirs_open = (_is_open(text) for text in (base, local, remote))
+    stays_open = theirs_open if ours_open == was_open else ours_open
+    return b"".join(old).removesuffix(newline) if stays_open else b"".join(old)
+
+
+def _is_open(text: bytes) -> bool:
+    return bool(text) and not text.endswith((b"\n", b"\r"))
+
+
+def _lines(text: bytes, newline: bytes) -> list[bytes]:
+    # Closing the last line keeps an append from looking like a change to it.
+    return (text + newline if _is_open(text) else text).splitlines(keepends=True)
+
+
+def _shared_start(first: list[bytes], second: list[bytes]) -> int:
+    differing = (at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differing, min(len(first), len(second)))
+
+
+def _edits(old: list[bytes], new: list[bytes]) -> list[_Edit]:
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if max(len(old), len(new)) > _MOST_LINES_COMPARED:
+        return [_Edit(head, head + len(old), new)]
+    return [
+        _Edit(head + start, head + end, new[new_start:new_end])
+        for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
+        if kind != "equal"
+    ]
+
+
+def _combine(theirs: _Edit, ours: _Edit, old: list[bytes], prose: bool) -> list[bytes] | None:
+    """What to put where both sides edited the same lines."""
+    if theirs.lines == ours.lines:
+        return ours.lines
+    if ours.start != ours.end or not prose:
+        return None
+    shared = _shared_start(theirs.lines, ours.lines)
+    if _in_frontmatter(old, ours.start) and _keys(theirs.lines[shared:]) & _keys(ours.lines[shared:]):
+        return None
+    if shared < min(len(theirs.lines), len(ours.lines)):
+        # A line that merely opens both additions, such as a fence, belongs to each of them.
+        return theirs.lines + ours.lines
+    return max(theirs.lines, ours.lines, key=len)
+
+
+def _in_frontmatter(lines: list[bytes], at: int) -> bool:
+    fences = [line.strip().removeprefix(b"\xef\xbb\xbf") == b"---" for line in lines[:at]]
+    return not fences or (fences[0] and not any(fences[1:]))
+
+
+def _keys(lines: list[bytes]) -> set[bytes]:
+    return {line.partition(b":")[0] for line in lines if b":" in line and line[:1].isalnum()}

@@ -1,0 +1,74 @@
+"""Paths inside a folder: relative, with forward slashes, and "" for the folder itself."""
+
+from __future__ import annotations
+
+import re
+import secrets
+import sys
+from collections.abc import Container, Iterator
+from pathlib import PurePosixPath
+
+TEMPORARY_PREFIX = ".scrubjay-tmp-"
+# Tells our own temporary files from those that a killed process left.
+_OWN_PREFIX = f"{TEMPORARY_PREFIX}{secrets.token_hex(4)}-"
+
+_CONFLICT_MARK = re.compile(r" \(conflict [0-9a-f]{8}\)(?=(\.[^./]*)?$)")
+_NOT_ON_WINDOWS = re.compile(r'[\\:*?"<>|\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)', re.I)
+_LONGEST_NAME_BYTES = 255
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def parents(path: str) -> Iterator[str]:
+    """Nearest first, ending with the root."""
+    while path:
+        path = parent(path)
+        yield path
+
+
+def is_within(path: str, scopes: Container[str]) -> bool:
+    return path in scopes or any(folder in scopes for folder in parents(path))
+
+
+def is_safe(path: str, windows: bool = sys.platform == "win32") -> bool:
+    """Whether this system would read `path` as naming a place inside the folder, and no other."""
+    return not any(
+        name in ("", ".", "..") or "\0" in name or (windows and _NOT_ON_WINDOWS.search(name))
+        for name in path.split("/")
+    )
+
+
+def printable(path: str) -> str:
+    """The path, with any bytes that the system could not decode shown as escapes."""
+    return path.encode("utf-8", "backslashreplace").decode()
+
+
+def temporary_name() -> str:
+    return _OWN_PREFIX + secrets.token_hex(4)
+
+
+def is_litter(name: str) -> bool:
+    return name.startswith(TEMPORARY_PREFIX) and not name.startswith(_OWN_PREFIX)
+
+
+def conflict_copy(path: str, checksum: str) -> str:
+    """Named by its content, so that settling the same clash twice makes one copy."""
+    name = PurePosixPath(path)
+    ending = f" (conflict {checksum[:8]}){name.suffix}"
+    stem = name.stem.encode()[: _LONGEST_NAME_BYTES - len(ending.encode())].decode(errors="ignore")
+    return join(parent(path), stem + ending)
+
+
+def conflict_original(path: str) -> str | None:
+    original, marks = _CONFLICT_MARK.subn("", path)
+    return original if marks else None

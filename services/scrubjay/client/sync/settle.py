@@ -1,0 +1,223 @@
+"""Brings a batch of paths into step, by what the disk and the journal say right now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.client.sync.decide import Step, decide
+from scrubjay.client.sync.disk import View
+from scrubjay.client.sync.files import Changed, Local, explain
+from scrubjay.client.sync.holds import held_message
+from scrubjay.client.sync.inbox import Inbox
+from scrubjay.client.sync.names import is_safe
+from scrubjay.client.sync.outbox import Outbox
+from scrubjay.client.sync.records import Base, Head
+from scrubjay.client.sync.replica import Replica
+from scrubjay.client.sync.sighting import Sighting, Staged, former_key, sight
+from scrubjay.notes.paths import fold
+
+# A move, then a merge, then its commit take a round each; the rest are for races lost.
+_ROUNDS = 6
+# Refusals that are about one file. Any other stops the batch.
+ABOUT_THE_FILE = {Code.TOO_LARGE, Code.INVALID_ARGUMENT, Code.NOT_FOUND}
+
+
+@dataclass(frozen=True)
+class Terms:
+    bulk: bool = False
+    # The caller has just read the journal.
+    pulled: bool = False
+    # Missing files have had their time to turn up again.
+    due: bool = False
+    # Someone has confirmed the deletions, so no hold applies.
+    confirmed: bool = False
+    staged: Mapping[str, Staged] = field(default_factory=dict)
+
+
+def settle(replica: Replica, inbox: Inbox, paths: Iterable[str], terms: Terms) -> dict[str, str]:
+    """Returns, by key, the reason for each path that a hold kept as it is."""
+    held: dict[str, str] = {}
+    pulled = terms.pulled
+    waiting = {fold(path): path for path in paths}
+    try:
+        for _ in range(_ROUNDS):
+            if not waiting:
+                break
+            attempt = _Round(replica, inbox, terms, held)
+            again = attempt.run(waiting, pulled) + inbox.rescue()
+            if attempt.outbox.committed:
+                replica.pull()
+                pulled = True
+            waiting = {fold(path): path for path in again}
+    finally:
+        replica.postponed.update(waiting)
+        replica.state.save()
+    return held
+
+
+class _Round:
+    def __init__(self, replica: Replica, inbox: Inbox, terms: Terms, held: dict[str, str]) -> None:
+        self._replica, self._state, self._inbox = replica, replica.state, inbox
+        self._terms, self._held = terms, held
+        self._view = View(replica.disk)
+        self._holds = replica.holds(self._view)
+        self.outbox = Outbox(replica, terms.bulk)
+        self._again = self.outbox.again
+
+    def run(self, paths: Mapping[str, str], pulled: bool) -> list[str]:
+        """Returns the paths that need another round."""
+        sightings = []
+        for key, path in paths.items():
+            self._replica.problems.pop(key, None)
+            self._replica.postponed.pop(key, None)
+            with self._minding(key, path, "read"):
+                sighting = sight(self._replica, self._view, path, self._terms.staged)
+                if sighting and not self._can_wait(sighting):
+                    sightings.append(sighting)
+        if sightings and not pulled:
+            self._replica.pull()
+        # Departures first, as in `State.arrivals`.
+        sightings.sort(key=lambda sighting: self._state.remote(sighting.key) is not None)
+        moved: set[str] = set()
+        for sighting in sightings:
+            if sighting.key not in moved:
+                with self._minding(sighting.key, sighting.path, "written"):
+                    moved.update(self._settle(sighting))
+        self.outbox.flush()
+        return self._again
+
+    def _can_wait(self, sighting: Sighting) -> bool:
+        key = sighting.key
+        return (
+            key in self._replica.missing.bases and not self._terms.due and self._state.remote(key) is not None
+        )
+
+    def _settle(self, sighting: Sighting) -> list[str]:
+        """Returns the other keys that a move involved, whose sightings are now out of date."""
+        key, local = sighting.key, sighting.local
+        base, head = self._state.bases.get(key), self._state.remote(key)
+        if sighting.ignored:
+            self._drop_ignored(sighting, base, head)
+        elif local and (moved := self._follow_rename(key, base, local, head)):
+            return moved
+        elif (base and local) or not self._is_held(sighting):
+            self._take_step(sighting, base, head)
+        return []
+
+    def _take_step(self, sighting: Sighting, base: Base | None, head: Head | None) -> None:
+        key, local, policy = sighting.key, sighting.local, self._replica.policy
+        incoming = self._state.incoming.get(key)
+        step = decide(
+            base.head.checksum if base else None,
+            local.checksum if local else None,
+            head.checksum if head else None,
+            incoming.checksums if incoming else (),
+        )
+        if step is Step.AGREE:
+            self._state.agree(key, Base.of(head, local.found) if head and local else None)
+        elif step is Step.SEND and local:
+            if key not in self._replica.refused:
+                self.outbox.put(key, local, head, sighting.uploaded)
+        elif step is Step.SEND_DELETION and head:
+            if policy.sends_deletions:
+                self.outbox.delete(key, head)
+            return
+        elif not policy.writes_folder:
+            if step in (Step.MERGE, Step.KEEP_BOTH):
+                self._replica.report(key, sighting.path, "Not sent: the server has a different version.")
+        elif step is Step.FETCH and head:
+            self._inbox.fetch(key, head, sighting.path, local)
+        elif step is Step.REMOVE and local:
+            self._inbox.remove(key, local)
+        elif step is Step.MERGE and base and local and head:
+            self._again.append(self._inbox.merge(key, base, local, head))
+        elif local and head:
+            self._again.append(self._inbox.keep_both(key, local, head))
+        self._replica.missing.discard(key)
+
+    def _follow_rename(self, key: str, base: Base | None, local: Local, head: Head | None) -> list[str]:
+        if base is None:
+            source = None if head else former_key(self._replica, self._view, local)
+            if source and key not in self._replica.refused and (moved := self._state.remote(source)):
+                self._replica.missing.discard(source)
+                self.outbox.move(source, moved, local)
+                return [source]
+            return []
+
+        target = self._state.remote_key(base.head.id)
+        if target is None or (moved := self._state.remote(target)) is None:
+            return []
+        if target == key and local.path == moved.path:
+            return []
+        if moved.path == base.head.path:
+            if local.path == base.path or key in self._replica.refused:
+                return []
+            self.outbox.move(key, moved, local)
+        elif path := self._destination(key, target, moved):
+            self._inbox.follow_move(key, base, local, moved, path)
+            self._again += [path, local.path] if head and target != key else [path]
+        else:
+            return []
+        return [target]
+
+    def _destination(self, key: str, target: str, head: Head) -> str | None:
+        """Where to rename a file that the server moved. None: take it as a deletion and a new file."""
+        if not self._replica.policy.writes_folder or not is_safe(head.path):
+            return None
+        path = head.path if target == key else self._view.place(head.path)
+        if self._view.rules.ignores(path):
+            return None
+        if target == key:
+            return None if path in dict(self._view.entries(path)) else path
+        taken = target in self._state.bases or self._view.entries(path)
+        return None if taken or self._holds.emptied_above(target) is not None else path
+
+    def _is_held(self, sighting: Sighting) -> bool:
+        if self._terms.confirmed:
+            return False
+        key = sighting.key
+        if sighting.hidden:
+            reason = f"the folder of {sighting.path} cannot be read"
+        elif key in self._replica.verdict.too_many and key in self._replica.missing.bases:
+            reason = f"{len(self._replica.verdict.too_many)} files were deleted at once"
+        elif self._replica.policy.sends_deletions and (folder := self._holds.emptied_above(key)) is not None:
+            reason = self._holds.describe(folder)
+        else:
+            return False
+        self._held[key] = held_message([reason], self._replica.project_id)
+        if sighting.local:
+            self._replica.postponed[key] = sighting.path
+        return True
+
+    def _drop_ignored(self, sighting: Sighting, base: Base | None, head: Head | None) -> None:
+        key = sighting.key
+        if head is None:
+            self._state.agree(key, None)
+        elif not self._replica.policy.removes_ignored:
+            return
+        elif (base and base.head.checksum == head.checksum) or self._is_on_disk(sighting.path, head):
+            self.outbox.delete(key, head)
+        else:
+            reason = "Its path is ignored, but the project has a version that the folder lacks."
+            self._replica.report(key, head.path, f"{reason} Move or delete it.")
+
+    def _is_on_disk(self, path: str, head: Head) -> bool:
+        sizes = {spelling: status.st_size for spelling, status in self._view.entries(path)}
+        return sizes.get(path) == head.size and self._replica.disk.read(path).checksum == head.checksum
+
+    @contextmanager
+    def _minding(self, key: str, path: str, verb: str) -> Iterator[None]:
+        """One file's trouble is named in status, and stops no other."""
+        try:
+            yield
+        except Changed:
+            self._again.append(path)
+        except OSError as error:
+            self._replica.report(key, path, f"It cannot be {verb}: {explain(error)}.")
+        except Refusal as refusal:
+            if refusal.code not in ABOUT_THE_FILE:
+                raise
+            self._replica.report(key, path, refusal.message)
