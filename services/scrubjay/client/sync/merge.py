@@ -85,18 +85,20 @@ def _combine(theirs: _Edit, ours: _Edit, old: list[bytes], prose: bool) -> list[
         return ours.lines
     if ours.start != ours.end or not prose:
         return None
-    shared = _shared_start(theirs.lines, ours.lines)
-    if _in_frontmatter(old, ours.start) and _keys(theirs.lines[shared:]) & _keys(ours.lines[shared:]):
+    shorter, longer = sorted((theirs.lines, ours.lines), key=len)
+    if longer[: len(shorter)] == shorter:
+        return longer
+    # Keeping both must not push frontmatter down the note, or give a property two values.
+    if ours.start == 0 and _is_fence(ours.lines[0]):
         return None
-    if shared < min(len(theirs.lines), len(ours.lines)):
-        # A line that merely opens both additions, such as a fence, belongs to each of them.
-        return theirs.lines + ours.lines
-    return max(theirs.lines, ours.lines, key=len)
+    fences = [_is_fence(line) for line in old[: ours.start]]
+    if fences[:1] == [True] and sum(fences) == 1 and _keys(theirs.lines) & _keys(ours.lines):
+        return None
+    return theirs.lines + ours.lines
 
 
-def _in_frontmatter(lines: list[bytes], at: int) -> bool:
-    fences = [line.strip().removeprefix(b"\xef\xbb\xbf") == b"---" for line in lines[:at]]
-    return not fences or (fences[0] and not any(fences[1:]))
+def _is_fence(line: bytes) -> bool:
+    return line.strip().removeprefix(b"\xef\xbb\xbf") == b"---"
 
 
 def _keys(lines: list[bytes]) -> set[bytes]:
