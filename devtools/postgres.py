@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psycopg
 
-from devtools.processes import LOOPBACK, Launch, inherited, write_private
+from devtools.processes import LOOPBACK, Launch, has_ended, inherited, write_private
 from devtools.programs import Failure, cache_folder, open_to_others, program
 
 USER = "scrubjay"
@@ -30,6 +30,7 @@ def launch(folder: Path, port: int, password: str) -> Launch:
     env = inherited("PG") | {"LC_ALL": "C"}
     if not data.exists():
         _initialise(server.with_name("initdb"), data, password, owner, env)
+    _remove_stale_lock(data / "postmaster.pid")
 
     def is_ready() -> bool:
         with suppress(psycopg.OperationalError):
@@ -47,6 +48,13 @@ def remove_data(folder: Path) -> None:
     home = folder / "postgres"
     if home.is_symlink():
         shutil.rmtree(home.resolve(), ignore_errors=True)
+
+
+def _remove_stale_lock(lock: Path) -> None:
+    """PostgreSQL takes a killed server that nobody has reaped yet for a running one."""
+    with suppress(FileNotFoundError, ValueError):
+        if has_ended(int(lock.read_text().partition("\n")[0])):
+            lock.unlink()
 
 
 def _make_home(home: Path, owner: int | None) -> None:

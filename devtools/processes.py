@@ -163,6 +163,12 @@ def inherited(*unwanted_prefixes: str) -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(unwanted_prefixes)}
 
 
+def has_ended(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return not _alive(psutil.Process(pid))
+    return True
+
+
 def _birth(process: psutil.Process) -> float:
     """With the id, this tells a process from a later one. On Linux, setting the clock moves both terms."""
     return round(float(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0)), 2)
