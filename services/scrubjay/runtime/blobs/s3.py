@@ -39,9 +39,17 @@ class S3Blobs:
         self._client = Minio(parts.netloc, access_key, secret_key, secure=secure, http_client=http)
 
     def put(self, project_id: str, contents: Mapping[str, bytes]) -> None:
+        failures: list[Unavailable] = []
+
         def upload(checksum: str) -> None:
+            if failures:  # or each of the rest would wait out its own timeout
+                raise failures[0]
             data = contents[checksum]
-            self._upload(name_to_write(project_id, checksum), io.BytesIO(data), len(data))
+            try:
+                self._upload(name_to_write(project_id, checksum), io.BytesIO(data), len(data))
+            except Unavailable as failure:
+                failures.append(failure)
+                raise
 
         if len(contents) == 1:
             upload(*contents)
