@@ -1,12 +1,16 @@
 """A note's body in the form the Markdown parser reads, and the way back to the file's lines and offsets."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 
 from scrubjay.notes.head import Head
-from scrubjay.notes.lines import line_offsets, storable, with_newline
+from scrubjay.notes.lines import line_at, line_offsets, storable, with_newline
+
+_EMBED_THAT_MAY_NEST = re.compile(r"!(?=\[\[(?![^\[\]`<\\|]*+(?:\]\]|\\?\|)))")
+_MAX_NESTED_EMBEDS = 200
 
 
 class Body:
@@ -16,8 +20,21 @@ class Body:
         self._original = text[head.body_offset :]
         self._offset = head.body_offset
         self.first_line = head.body_line
-        self.text = with_newline(storable(self._original), "\n")
-        self.source = self.text.encode()
+        self._text = with_newline(storable(self._original), "\n")
+        self.source = self._text.encode()
+        unread = head.frontmatter if head.problem else None
+        self._unread_fence = line_at(text, unread.end) if unread else None
+
+    def for_parser(self) -> str:
+        """The text with what would mislead or stall the parser swapped for as many harmless bytes."""
+        text = self._text
+        if self._unread_fence:
+            # The closing fence of a block that was not read would turn its keys into a heading.
+            start, _ = self.span_of_lines(self._unread_fence, self._unread_fence)
+            text = (self.source[:start] + b"***" + self.source[start + 3 :]).decode()
+        # Embeds inside embeds take the parser quadratic time. As plain wikilinks they cannot nest.
+        flattened, count = _EMBED_THAT_MAY_NEST.subn(".", text)
+        return flattened if count > _MAX_NESTED_EMBEDS else text
 
     @cached_property
     def _line_starts(self) -> list[int]:

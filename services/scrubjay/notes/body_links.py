@@ -89,7 +89,7 @@ def _markdown_link(body: Body, span: LinkSpan) -> Occurrence | None:
 
 def _definitions(body: Body, used: dict[str, str | None]) -> Iterator[Occurrence]:
     """A definition that nothing uses is no relation."""
-    for definition in pyromark.reference_definitions(body.text, options=OPTIONS).values():
+    for definition in pyromark.reference_definitions(body.for_parser(), options=OPTIONS).values():
         start, end = definition["span"]["start"], definition["span"]["end"]
         target = markdown_target(definition["dest"])
         if target and (label := _DEFINITION_LABEL.match(body.source, start, end)):

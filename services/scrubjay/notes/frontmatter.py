@@ -10,7 +10,7 @@ from scrubjay.notes.yaml_tree import BrokenYaml, Node, YamlOverLimit, read_tree
 _OPENING = re.compile(r"\ufeff?---[ \t]*(?:\r\n?|\n)")
 _CLOSING = re.compile(r"[\r\n](?:---|\.\.\.)[ \t]*(?:\r\n?|\n|\Z)")
 # The first line that is neither blank nor a comment opens an object or starts with a key.
-_MEANT_AS_YAML = re.compile(r"""(?:\s|#[^\r\n]*+)*+(?:\{|[\w"'$@][^:\r\n]{0,80}:(?:\s|\Z))""")
+_MEANT_AS_YAML = re.compile(r"""(?:\s|#[^\r\n]*+)*+(?:\{|[\w"'$@][^:\r\n]{0,80}:\s|[\w-]+:(?!//))""")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ import pyromark
 
 from scrubjay.notes.body import Body
 from scrubjay.notes.head import Head
-from scrubjay.notes.lines import line_at
 from scrubjay.notes.plain import PlainText
 
 OPTIONS = (
@@ -65,15 +64,7 @@ class Outline:
         self._open_links: list[LinkSpan] = []
         self._item: Item | None = None
         self._awaiting_item_text = False
-        self._read(self._parser_input(text, head))
-
-    def _parser_input(self, text: str, head: Head) -> str:
-        if not head.frontmatter or not head.problem:
-            return self.body.text
-        # The closing fence of a block that was not read would turn its keys into a heading.
-        fence = line_at(text, head.frontmatter.end)
-        start, _ = self.body.span_of_lines(fence, fence)
-        return (self.body.source[:start] + b"***" + self.body.source[start + 3 :]).decode()
+        self._read(self.body.for_parser())
 
     def _read(self, markdown: str) -> None:
         events: Any = _PARSER.events_with_range(markdown, merge_text=True)

@@ -71,7 +71,7 @@ def _value_splice(text: str, key: Node, old: Node, value: Any, indent: str) -> S
     in_brackets = old.style == "[" and isinstance(value, list | tuple)
     new = " " + flow_text(value, as_json=False) if in_brackets else block_text(value, indent)
     is_on_key_line = old.start < old.end and start_of_line(text, old.start) <= key.start
-    if is_on_key_line and new.startswith(" "):
+    if is_on_key_line and new.startswith(" ") and not old.is_tagged_text:
         return old.start, old.end, new[1:]
     return key.end, old.end, ":" + new
 

@@ -55,7 +55,9 @@ def sections_of(outline: Outline) -> list[Section]:
 def find_section(outline: Outline, name: str) -> Section:
     """`name` is a heading with or without its #'s, or `Parent > Child`, or `Parent#Child`."""
     sections = sections_of(outline)
-    readings = [[name], name.split(" > "), name.split(">"), name.strip().lstrip("#").split("#")]
+    readings = [[name], name.split(" > "), name.split(">")]
+    if not split_heading(name)[0]:
+        readings.append(name.strip().lstrip("#").split("#"))
     for key in (str, fold):
         for steps in readings:
             wanted = [split_heading(step) for step in steps]

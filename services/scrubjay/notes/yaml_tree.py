@@ -54,7 +54,7 @@ def read_tree(source: str, base: int, max_depth: int, max_alias_size: int) -> No
     open_nodes: list[tuple[Node, str | None]] = [(document, None)]
     anchors: dict[str, Node] = {}
     alias_size = 0
-    for event in _events(source, base):
+    for event in _events(source, base, max_depth):
         start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.CollectionStartEvent):
             is_list = isinstance(event, yaml.SequenceStartEvent)
@@ -95,10 +95,13 @@ def read_tree(source: str, base: int, max_depth: int, max_alias_size: int) -> No
     return document.children[0] if document.children else None
 
 
-def _events(source: str, base: int) -> Iterator[Any]:
+def _events(source: str, base: int, max_depth: int) -> Iterator[Any]:
     try:
         yield from yaml.parse(source, Loader=yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):
+            # The scanner reads ahead of the events, and met its own limit first.
+            _check_depth(max_depth + 1, max_depth)
         mark = error.problem_mark
         # An unclosed quote or bracket, or a key with no colon, is noticed only later.
         if error.context_mark and "block" not in (error.context or ""):
