@@ -1,0 +1,190 @@
+"""The record of which stage has yet to take which file.
+
+A row is written in the same transaction as the change that calls for it, and removed by
+compare-and-set when the stage has caught up. So what lags is always one small query away,
+whatever became of the events.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, literal, select, update
+from sqlalchemy.dialects import postgresql, sqlite
+
+from scrubjay.catalog.database import upsert
+from scrubjay.catalog.tables import backlog, files, projects
+from scrubjay.catalog.values import SECOND, new_id, now
+
+MAX_ATTEMPTS = 4
+
+
+class Stage(StrEnum):
+    PARSE = "parse"
+    EMBED = "embed"
+    LEXICAL = "lexical"
+    VECTORS = "vectors"
+
+
+FOLLOWED_BY: Mapping[Stage, Sequence[Stage]] = {
+    Stage.PARSE: (Stage.EMBED, Stage.LEXICAL),
+    Stage.EMBED: (Stage.VECTORS,),
+}
+
+
+@dataclass(frozen=True)
+class Lease:
+    id: str
+    stage: Stage
+    workspace_id: str
+    bulk: bool
+    # Each file's project, by file id.
+    files: dict[str, str]
+
+
+def is_parked() -> ColumnElement[bool]:
+    return (backlog.c.attempts >= MAX_ATTEMPTS) & (backlog.c.due_at < now())
+
+
+def enqueue(connection: Connection, stage: Stage, file_projects: Mapping[str, str], bulk: bool) -> None:
+    fresh = _new_row(stage, bulk)
+    # Always locking in id order keeps two transactions from waiting for each other.
+    rows = [
+        {**fresh, "file_id": file, "project_id": project} for file, project in sorted(file_projects.items())
+    ]
+    if rows:
+        connection.execute(_or_requeue(upsert(connection, backlog)), rows)
+
+
+def enqueue_projects(connection: Connection, stage: Stage, project_ids: Iterable[str]) -> None:
+    fresh = _new_row(stage, bulk=True)
+    for project_id in project_ids:
+        every_file = select(files.c.id, files.c.project_id, *map(literal, fresh.values()))
+        every_file = every_file.where(files.c.project_id == project_id).order_by(files.c.id)
+        insert = upsert(connection, backlog).from_select(["file_id", "project_id", *fresh], every_file)
+        connection.execute(_or_requeue(insert))
+
+
+def _new_row(stage: Stage, bulk: bool) -> dict[str, object]:
+    return {
+        "stage": stage.value,
+        "bulk": bulk,
+        "queued_at": now(),
+        "requeued": False,
+        "due_at": 0,
+        "attempts": 0,
+    }
+
+
+def _or_requeue(insert: postgresql.Insert | sqlite.Insert) -> postgresql.Insert | sqlite.Insert:
+    changes = {"requeued": True, "attempts": 0, "error": None, "bulk": backlog.c.bulk & insert.excluded.bulk}
+    return insert.on_conflict_do_update(index_elements=["stage", "file_id"], set_=changes)
+
+
+_CLAIM = (
+    update(backlog)
+    .where(
+        backlog.c.stage == bindparam("for_stage"),
+        backlog.c.file_id.in_(
+            select(backlog.c.file_id)
+            .where(
+                backlog.c.stage == bindparam("for_stage"),
+                backlog.c.file_id.in_(bindparam("file_ids", expanding=True)),
+                backlog.c.due_at < bindparam("now"),
+                backlog.c.attempts < bindparam("below_attempts"),
+            )
+            .with_for_update(skip_locked=True)
+        ),
+    )
+    # Counting the attempt now catches a file that takes the whole process down.
+    .values(lease=bindparam("id"), due_at=bindparam("until"), requeued=False, attempts=backlog.c.attempts + 1)
+    .returning(backlog.c.file_id, backlog.c.project_id)
+)
+
+
+def claim(
+    connection: Connection,
+    stage: Stage,
+    workspace_id: str,
+    bulk: bool,
+    file_ids: Sequence[str],
+    seconds: float,
+) -> Lease:
+    """Lease whichever of the files are waiting. One that has failed before is only leased alone."""
+    lease_id, moment = new_id(), now()
+    values = {
+        "id": lease_id,
+        "for_stage": stage.value,
+        "file_ids": file_ids,
+        "now": moment,
+        "until": moment + int(seconds * SECOND),
+        "below_attempts": MAX_ATTEMPTS if len(file_ids) == 1 else 1,
+    }
+    return Lease(lease_id, stage, workspace_id, bulk, dict(connection.execute(_CLAIM, values).tuples().all()))
+
+
+def renew(connection: Connection, lease: Lease, seconds: float) -> None:
+    free = select(backlog.c.file_id).where(backlog.c.lease == lease.id).with_for_update(skip_locked=True)
+    held = update(backlog).where(backlog.c.lease == lease.id, backlog.c.file_id.in_(free))
+    connection.execute(held.values(due_at=now() + int(seconds * SECOND)))
+
+
+_HELD = (
+    select(backlog.c.file_id, backlog.c.requeued)
+    .where(backlog.c.lease == bindparam("id"))
+    .order_by(backlog.c.file_id)
+    .with_for_update()
+)
+_DONE = delete(backlog).where(backlog.c.lease == bindparam("id"), ~backlog.c.requeued)
+_AGAIN = update(backlog).where(backlog.c.lease == bindparam("id")).values(lease=None, due_at=0)
+
+
+def finish(connection: Connection, lease: Lease) -> tuple[list[str], list[str]]:
+    """End a lease. Returns the files it still held, and those of them that changed meanwhile."""
+    held = connection.execute(_HELD, {"id": lease.id}).all()
+    changed = [row.file_id for row in held if row.requeued]
+    connection.execute(_DONE, {"id": lease.id})
+    if changed:
+        connection.execute(_AGAIN, {"id": lease.id})
+    return [row.file_id for row in held], changed
+
+
+def redo(connection: Connection, lease: Lease, file_ids: Iterable[str]) -> None:
+    """Queue files again, unless their project has been removed meanwhile."""
+    remaining = set(
+        connection.scalars(select(projects.c.id).where(projects.c.id.in_({*lease.files.values()})))
+    )
+    again = {file: lease.files[file] for file in file_ids if lease.files[file] in remaining}
+    enqueue(connection, lease.stage, again, lease.bulk)
+
+
+def release(connection: Connection, lease: Lease, error: str, at_fault: bool) -> None:
+    """Give the files back. An outage is not their fault, and brings them no nearer to being parked."""
+    connection.execute(_HELD, {"id": lease.id})
+    attempts = backlog.c.attempts if at_fault else 0
+    held = update(backlog).where(backlog.c.lease == lease.id)
+    connection.execute(held.values(lease=None, due_at=0, error=error, attempts=attempts))
+
+
+def overdue(connection: Connection, stage: Stage, bulk: bool, before: int) -> list[tuple[str, str, int]]:
+    """The workspace, id and attempts of the longest-waiting files of each project that nobody holds."""
+    mine = (backlog.c.stage == stage.value) & (backlog.c.bulk == bulk)
+    lagging = select(backlog.c.project_id).where(mine).distinct()
+    owners = connection.execute(
+        select(projects.c.id, projects.c.workspace_id).where(projects.c.id.in_(lagging))
+    )
+    waiting: Select[str, int] = (
+        select(backlog.c.file_id, backlog.c.attempts)
+        .where(
+            mine, backlog.c.queued_at < before, backlog.c.due_at < now(), backlog.c.attempts < MAX_ATTEMPTS
+        )
+        .order_by(backlog.c.queued_at)
+        .limit(1000)
+    )
+    return [
+        (workspace_id, file_id, attempts)
+        for project_id, workspace_id in owners.all()
+        for file_id, attempts in connection.execute(waiting.where(backlog.c.project_id == project_id))
+    ]

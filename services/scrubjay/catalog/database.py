@@ -1,0 +1,86 @@
+"""Connections and transactions: the only module that knows which database it is talking to."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+
+from scrubjay.runtime.errors import InDoubt, Unavailable
+
+_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+
+
+class Catalog:
+    def __init__(self, url: str | None, file: Path) -> None:
+        """PostgreSQL at `url`, or SQLite in `file` without one."""
+        self.is_sqlite = not url
+        # SQLite has one writer and makes the others poll. A lock hands over at once.
+        self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        pool = {"pool_size": 8, "pool_use_lifo": True, "hide_parameters": True}
+        if url:
+            self._engine = create_engine(
+                make_url(url).set(drivername="postgresql+psycopg"),
+                connect_args={"connect_timeout": 3, "tcp_user_timeout": 10_000},
+                pool_pre_ping=True,
+                **pool,
+            )
+        else:
+            location = URL.create("sqlite", database=str(file))
+            self._engine = create_engine(location, connect_args={"timeout": 30}, max_overflow=-1, **pool)
+            event.listen(self._engine, "connect", _prepare_sqlite)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """One snapshot for every query inside."""
+        with _reachable(), self._engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+            # A rollback would make psycopg forget its prepared statements.
+            connection.commit()
+
+    @contextmanager
+    def writing(self, durable: bool = True) -> Iterator[Connection]:
+        """Commits on leaving. Only what can be rebuilt may skip the wait for the disk."""
+        with self._writer, _reachable(), self._engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif not durable:
+                connection.exec_driver_sql("SET LOCAL synchronous_commit TO off")
+            yield connection
+            with _reachable(Unavailable if self.is_sqlite else InDoubt):
+                connection.commit()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An insert that takes `on_conflict_...`, which each dialect declares for itself."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+@contextmanager
+def _reachable(failure: type[Unavailable] = Unavailable) -> Iterator[None]:
+    try:
+        yield
+    except _FAILURES as error:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise failure(f"The catalog cannot be used: {cause}") from error
+
+
+def _prepare_sqlite(connection: Any, _record: object) -> None:
+    connection.isolation_level = None
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA foreign_keys=ON")
+    # On macOS a plain fsync leaves the data in the drive's cache.
+    connection.execute("PRAGMA fullfsync=ON")

@@ -1,0 +1,69 @@
+"""A project's current files, by id, path and folder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, bindparam, select
+
+from scrubjay.catalog.scope import Project
+from scrubjay.catalog.tables import files
+from scrubjay.catalog.values import batches, iso
+from scrubjay.notes.paths import fold
+from scrubjay.rpc.v1.common_pb2 import NoteKeys
+
+
+class File(NamedTuple):
+    id: str
+    project_id: str
+    path: str
+    path_key: str
+    title: str
+    permalink: str
+    locked: bool
+    checksum: str
+    size: int
+    version: int
+    created_at: int
+    updated_at: int
+
+    def keys(self, project: Project) -> NoteKeys:
+        return NoteKeys(
+            id=self.id,
+            project=project.name,
+            title=self.title,
+            permalink=self.permalink,
+            file_path=self.path,
+            checksum=self.checksum,
+            version=self.version,
+            updated_at=iso(self.updated_at),
+        )
+
+
+FILE_COLUMNS = [files.c[name] for name in File._fields]
+IN_PROJECT = select(*FILE_COLUMNS).where(files.c.project_id == bindparam("project_id"))
+_AT_PATH = IN_PROJECT.where(files.c.path_key == bindparam("path_key"))
+_WITH_IDS = select(*FILE_COLUMNS).where(files.c.id.in_(bindparam("ids", expanding=True)))
+
+
+def file_at(connection: Connection, project: Project, path: str) -> File | None:
+    row = connection.execute(_AT_PATH, {"project_id": project.id, "path_key": fold(path)}).first()
+    return File(*row) if row else None
+
+
+def files_with_ids(connection: Connection, ids: Iterable[str]) -> dict[str, File]:
+    """The ids must come from a query that was narrowed to the caller's scope."""
+    return {
+        row.id: File(*row) for batch in batches(ids) for row in connection.execute(_WITH_IDS, {"ids": batch})
+    }
+
+
+def files_under(connection: Connection, project: Project, folder: str) -> list[File]:
+    beneath = IN_PROJECT.where(is_under(files.c.path_key, fold(folder))).order_by(files.c.path_key)
+    return [File(*row) for row in connection.execute(beneath, {"project_id": project.id})]
+
+
+def is_under(path_key: ColumnElement[str], folder_key: str) -> ColumnElement[bool]:
+    # "0" is the character after "/". Unlike LIKE, a range uses the index and has no wildcards.
+    return (path_key > f"{folder_key}/") & (path_key < f"{folder_key}0")

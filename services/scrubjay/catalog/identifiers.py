@@ -1,0 +1,114 @@
+"""Turns what a caller typed into one file. Near names are suggested, never acted on."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog.files import FILE_COLUMNS, File, files_with_ids
+from scrubjay.catalog.scope import URL_SCHEME, Project
+from scrubjay.catalog.tables import files, names
+from scrubjay.notes.names import Rank, name_key
+from scrubjay.notes.paths import fold
+
+_NAMED = (
+    select(names.c.rank, *FILE_COLUMNS)
+    .join(files, files.c.id == names.c.file_id)
+    .where(names.c.project_id == bindparam("project_id"), names.c.key == bindparam("key"))
+    .where(names.c.rank != Rank.SLUG.value)
+    .order_by(names.c.rank, names.c.depth, names.c.path_key)
+    .limit(200)
+)
+
+
+def resolve(connection: Connection, project: Project, identifier: str) -> File:
+    file = find(connection, project, identifier)
+    if file is None:
+        raise not_found(connection, project, identifier)
+    return file
+
+
+def find(connection: Connection, project: Project, identifier: str) -> File | None:
+    if len(identifier) == 16:
+        with_id = files_with_ids(connection, [identifier]).get(identifier)
+        if with_id and with_id.project_id == project.id:
+            return with_id
+    for spelling in _spellings(project, identifier):
+        key = name_key(spelling)
+        by_preference: dict[int, dict[str, File]] = {}
+        for rank, *columns in connection.execute(_NAMED, {"project_id": project.id, "key": key}):
+            file = File(*columns)
+            # `a/Plan` is a path from the root, so `old/a/Plan.md` is another file.
+            if rank != Rank.FILE_NAME or "/" not in key:
+                by_preference.setdefault(_preference(file, Rank(rank), spelling), {})[file.path] = file
+        if by_preference:
+            return _only(identifier, by_preference[min(by_preference)])
+    return None
+
+
+def matching(connection: Connection, project: Project, pattern: str) -> Iterator[File]:
+    """The files whose path or permalink matches a glob, where `*` also crosses folders."""
+    glob = name_key(pattern.removeprefix(URL_SCHEME)).replace("[", "[[]")
+    fixed = pattern.removeprefix(URL_SCHEME).replace("?", "*").partition("*")[0]
+    start = fold(fixed).lstrip("/")
+    candidates = (
+        select(names.c.key, *FILE_COLUMNS)
+        .join(files, files.c.id == names.c.file_id)
+        .where(names.c.project_id == project.id, names.c.rank.in_([Rank.PATH.value, Rank.PERMALINK.value]))
+        .where(names.c.key >= start, names.c.key < f"{start}\U0010ffff")
+        .order_by(names.c.path_key)
+    )
+    previous = None
+    for key, *columns in connection.execute(candidates):
+        file = File(*columns)
+        if file.id != previous and fnmatchcase(key, glob):
+            previous = file.id
+            yield file
+
+
+def not_found(connection: Connection, project: Project, identifier: str) -> Refusal:
+    name = name_key(identifier.rstrip("/").rpartition("/")[2])
+    alike = select(files.c.title_key, files.c.path).where(
+        files.c.project_id == project.id, func.substr(files.c.title_key, 1, 2) == name[:2]
+    )
+    paths = dict(connection.execute(alike.limit(500)).tuples().all())
+    near = [paths[title] for title in difflib.get_close_matches(name[:200], paths)]
+    hint = f"Near names: {', '.join(near)}." if near else "Find it with bm_search or bm_list."
+    return Refusal(Code.NOT_FOUND, f"Nothing in project {project.name} is called {identifier!r}. {hint}")
+
+
+def _spellings(project: Project, identifier: str) -> Iterator[str]:
+    """As typed first: a name may really hold a `#` or a `%`."""
+    typed = identifier.strip()
+    forms = [typed.removeprefix(URL_SCHEME)]
+    if typed.startswith(URL_SCHEME):
+        forms.append(unquote(forms[0]).replace("\0", ""))
+    if typed.startswith("[[") and typed.endswith("]]"):
+        forms.append(typed[2:-2].partition("|")[0].partition("#")[0])
+    for form in dict.fromkeys(forms):
+        yield form.removeprefix("./")
+        prefix, _, rest = form.lstrip("/").partition("/")
+        if rest and fold(prefix) in (project.slug, fold(project.name)):
+            yield rest
+
+
+def _preference(file: File, rank: Rank, spelling: str) -> int:
+    """A path or permalink exactly as a reply gave it always finds its own file."""
+    if name_key(spelling) == name_key(file.path):
+        return 0
+    if spelling == file.permalink:
+        return 1
+    return {Rank.PATH: 2, Rank.PERMALINK: 3, Rank.TITLE: 4, Rank.FILE_NAME: 4, Rank.ALIAS: 5}[rank]
+
+
+def _only(identifier: str, by_path: dict[str, File]) -> File:
+    if len(by_path) > 1:
+        paths = sorted(by_path)[:20]
+        message = f"{identifier!r} names several files: {', '.join(paths)}. Give the path of one."
+        raise Refusal(Code.AMBIGUOUS, message, paths=paths)
+    return next(iter(by_path.values()))

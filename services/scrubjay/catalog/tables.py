@@ -1,0 +1,252 @@
+"""The catalog's tables, by the service that writes them. Times are microseconds since 1970.
+
+Rows refer to their project by a foreign key and to their file without one: in PostgreSQL a key
+on the file would have a stage and a move each wait for the other's lock.
+"""
+
+from __future__ import annotations
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+# Compared by code point, so that both databases sort alike and a folder is a range of keys.
+Key = Text().with_variant(Text(collation="C"), "postgresql")
+
+
+def _project_id(primary_key: bool = True) -> Column[str]:
+    owner = ForeignKey("projects.id", ondelete="CASCADE")
+    return Column("project_id", Key, owner, primary_key=primary_key, nullable=False)
+
+
+# gateway
+
+workspaces = Table(
+    "workspaces",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("name", Key, nullable=False, unique=True),
+)
+
+# ingest
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("workspace_id", Key, ForeignKey("workspaces.id"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("slug", Key, nullable=False),
+    Column("epoch", Text, nullable=False),
+    Column("seq", BigInteger, nullable=False),
+    Column("is_default", Boolean, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("request_id", Text, nullable=False),
+    UniqueConstraint("workspace_id", "slug"),
+)
+
+removed_projects = Table(
+    "removed_projects",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("workspace_id", Key, nullable=False),
+)
+
+files = Table(
+    "files",
+    metadata,
+    Column("id", Key, primary_key=True),
+    _project_id(primary_key=False),
+    Column("path", Text, nullable=False),
+    Column("path_key", Key, nullable=False),
+    Column("folder_key", Key, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("title_key", Key, nullable=False),
+    Column("permalink", Text, nullable=False),
+    Column("locked", Boolean, nullable=False),
+    Column("checksum", Text, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("seq", BigInteger, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("updated_at", BigInteger, nullable=False),
+    UniqueConstraint("project_id", "path_key"),
+    Index(None, "project_id", "folder_key", "title_key"),
+    Index(None, "project_id", "updated_at"),
+)
+
+folders = Table(
+    "folders",
+    metadata,
+    _project_id(),
+    Column("path_key", Key, primary_key=True),
+    Column("path", Text, nullable=False),
+    Column("parent_key", Key, nullable=False),
+    Index(None, "project_id", "parent_key", "path_key"),
+)
+
+revisions = Table(
+    "revisions",
+    metadata,
+    _project_id(),
+    Column("seq", BigInteger, primary_key=True),
+    Column("file_id", Key, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("checksum", Text, nullable=False),
+    Column("size", BigInteger, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("agent", Text, nullable=False),
+    Column("request_id", Text, nullable=False),
+    Column("at", BigInteger, nullable=False),
+    UniqueConstraint("file_id", "version"),
+)
+
+requests = Table(
+    "requests",
+    metadata,
+    _project_id(),
+    Column("id", Key, primary_key=True),
+    Column("fingerprint", Text, nullable=False),
+    Column("response", LargeBinary, nullable=False),
+)
+
+names = Table(
+    "names",
+    metadata,
+    _project_id(),
+    Column("key", Key, primary_key=True),
+    Column("rank", SmallInteger, primary_key=True),
+    # Of files with the same name, the one nearest the root is linked, then the first by path.
+    Column("depth", SmallInteger, primary_key=True),
+    Column("path_key", Key, primary_key=True),
+    Column("file_id", Key, nullable=False, index=True),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("file_id", Key, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _project_id(primary_key=False),
+    # Null for a link that is no relation, such as an embedded picture. A move still repairs it.
+    Column("type", Text),
+    Column("target", Text, nullable=False),
+    Column("markdown", Boolean, nullable=False),
+    Column("line", Integer, nullable=False),
+    Column("key", Key),
+    Column("near_key", Key),
+    Index(None, "project_id", "key"),
+    Index(None, "project_id", "near_key"),
+)
+
+# parse
+
+properties = Table(
+    "properties",
+    metadata,
+    Column("file_id", Key, primary_key=True),
+    _project_id(primary_key=False),
+    # The revision that parse has reached.
+    Column("version", Integer, nullable=False),
+    Column("type", Text, nullable=False),
+    Column("tags", JSON, nullable=False),
+    Column("frontmatter", JSON, nullable=False),
+    Column("passages", Integer, nullable=False),
+    Column("problem", Text),
+    Index(None, "project_id", "passages"),
+)
+
+passages = Table(
+    "passages",
+    metadata,
+    # The file's id, then a hash of the passage: the key of its entry in both indexes.
+    Column("key", Key, primary_key=True),
+    _project_id(primary_key=False),
+    Column("file_id", Key, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("text_hash", Key, nullable=False),
+    Column("start_line", Integer, nullable=False),
+    Column("end_line", Integer, nullable=False),
+    Column("words", Integer, nullable=False),
+    Column("section", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("indexed_text", Text, nullable=False),
+    Index(None, "file_id", "position"),
+    Index(None, "project_id", "text_hash"),
+)
+
+observations = Table(
+    "observations",
+    metadata,
+    Column("file_id", Key, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _project_id(primary_key=False),
+    Column("category", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("tags", JSON, nullable=False),
+    Column("context", Text),
+    Column("line", Integer, nullable=False),
+    Index(None, "project_id"),
+)
+
+# embed
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    _project_id(),
+    Column("model", Key, primary_key=True),
+    Column("text_hash", Key, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+# search
+
+generations = Table(
+    "generations",
+    metadata,
+    Column("workspace_id", Key, primary_key=True),
+    Column("stage", Key, primary_key=True),
+    Column("generation", Text, nullable=False),
+)
+
+# Every stage; see `backlog`.
+
+backlog = Table(
+    "backlog",
+    metadata,
+    Column("stage", Key, primary_key=True),
+    Column("file_id", Key, primary_key=True),
+    _project_id(primary_key=False),
+    Column("bulk", Boolean, nullable=False),
+    Column("queued_at", BigInteger, nullable=False),
+    Column("requeued", Boolean, nullable=False),
+    Column("lease", Key, index=True),
+    Column("due_at", BigInteger, nullable=False),
+    Column("attempts", SmallInteger, nullable=False),
+    Column("error", Text),
+    Index(None, "project_id", "bulk", "stage", "queued_at"),
+)

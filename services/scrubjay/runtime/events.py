@@ -1,0 +1,34 @@
+"""The pipeline's events: who is told what, on which lane."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from scrubjay.catalog.backlog import Stage
+from scrubjay.catalog.values import batches
+from scrubjay.rpc.v1.events_pb2 import FilesEvent
+from scrubjay.runtime.bus import Bus, Message
+from scrubjay.runtime.telemetry import trace_headers
+
+_WOKEN_BY = {
+    Stage.PARSE: "changed",
+    Stage.EMBED: "parsed",
+    Stage.LEXICAL: "parsed",
+    Stage.VECTORS: "embedded",
+}
+
+
+def subject(stage: Stage, bulk: bool) -> str:
+    return f"{_WOKEN_BY[stage]}.{'bulk' if bulk else 'single'}"
+
+
+def announce(
+    bus: Bus, stages: Iterable[Stage], workspace_id: str, file_ids: Iterable[str], bulk: bool
+) -> None:
+    """Tell these stages to look at the files. Call it after the commit, never before."""
+    subjects = {subject(stage, bulk) for stage in stages}
+    # Small events spread an import over a service's replicas.
+    for batch in batches(file_ids, 100):
+        data = FilesEvent(workspace_id=workspace_id, file_ids=batch).SerializeToString()
+        for name in subjects:
+            bus.publish(name, Message(data, trace_headers()))

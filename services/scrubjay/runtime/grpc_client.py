@@ -1,0 +1,70 @@
+"""Calls to another service. They carry the token and the trace, and fail as our own errors."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Generic, TypeVar, cast
+
+import grpc
+
+from scrubjay.api.errors import Refusal
+from scrubjay.runtime.errors import InDoubt, Unavailable
+from scrubjay.runtime.telemetry import trace_headers
+
+TOKEN = "service-token"
+REFUSAL = "refusal-bin"
+
+Stub = TypeVar("Stub")
+Request = TypeVar("Request")
+Response = TypeVar("Response")
+
+_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    # A refusal travels in metadata, and may list many long paths.
+    ("grpc.max_metadata_size", 1 << 20),
+    ("grpc.absolute_max_metadata_size", 1 << 21),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.lb_policy_name", "round_robin"),
+    ("grpc.enable_http_proxy", 0),
+]
+_NOTHING_DONE = (grpc.StatusCode.ABORTED, grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.UNIMPLEMENTED)
+
+
+class Peer(Generic[Stub]):
+    def __init__(self, name: str, address: str, token: str, stub: Callable[[grpc.Channel], Stub]) -> None:
+        self._name = name
+        self._token = token
+        self._channel = grpc.insecure_channel(address, _OPTIONS)
+        self.stub = stub(self._channel)
+
+    def call(
+        self,
+        method: grpc.UnaryUnaryMultiCallable[Request, Response],
+        request: Request,
+        timeout: float = 30,
+    ) -> Response:
+        with self.calling() as metadata:
+            return method(request, timeout=timeout, metadata=metadata)
+
+    @contextmanager
+    def calling(self) -> Iterator[tuple[tuple[str, str], ...]]:
+        """Yields a call's metadata. Raises `InDoubt` unless the service is known to have done nothing."""
+        try:
+            yield ((TOKEN, self._token), *trace_headers().items())
+        except grpc.RpcError as error:
+            trailers = dict(cast(Iterable[tuple[str, bytes]], error.trailing_metadata() or ()))
+            if REFUSAL in trailers:
+                raise Refusal.from_dict(json.loads(trailers[REFUSAL])) from None
+            details = error.details() or ""
+            if error.code() in _NOTHING_DONE:
+                raise Unavailable(f"The {self._name} service cannot answer: {details}") from None
+            # gRPC has no status for "never sent". Should its wording change, we only doubt more.
+            if "failed to connect to all addresses" in details:
+                raise Unavailable(f"The {self._name} service cannot be reached.") from None
+            raise InDoubt(f"The {self._name} service did not answer: {details}") from None
+
+    def close(self) -> None:
+        self._channel.close()

@@ -1,0 +1,87 @@
+"""A server's settings: built once, from the environment over `config.toml`, and passed in."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic_settings import (
+    BaseSettings,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    TomlConfigSettingsSource,
+)
+
+from scrubjay.notes.frontmatter import FrontmatterLimits
+
+MB = 1024 * 1024
+
+
+class Settings(BaseSettings):
+    """Left alone, these are the embedded profile. Each URL moves one store onto a server."""
+
+    model_config = SettingsConfigDict(env_prefix="SCRUBJAY_", env_ignore_empty=True, frozen=True)
+
+    host: str = "127.0.0.1"
+    port: int | None = Field(None, ge=0, le=65535)
+    allowed_hosts: str = ""
+    admin_key: str = Field("", repr=False)
+
+    service_token: str = Field("", repr=False)
+    grpc_host: str = "127.0.0.1"
+    grpc_port: int = Field(0, ge=0, le=65535)
+    ingest_address: str = ""
+    embed_address: str = ""
+    search_address: str = ""
+
+    catalog_url: str | None = Field(None, repr=False)
+    bus_url: str | None = Field(None, repr=False)
+    blobs_url: str | None = None
+    blobs_access_key: str = Field("", repr=False)
+    blobs_secret_key: str = Field("", repr=False)
+    lexical_url: str | None = None
+    lexical_key: str = Field("", repr=False)
+    vectors_url: str | None = None
+    vectors_key: str = Field("", repr=False)
+
+    model: str = "Xenova/all-MiniLM-L6-v2"
+
+    lease_seconds: PositiveFloat = 10
+    sweep_seconds: PositiveFloat = 2
+    otlp_endpoint: str | None = None
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+
+    max_note_bytes: PositiveInt = 10 * MB
+    max_file_bytes: PositiveInt = 200 * MB
+    max_frontmatter_bytes: PositiveInt = 256 * 1024
+    max_frontmatter_depth: PositiveInt = 32
+    max_query_characters: PositiveInt = 4000
+    max_page_size: PositiveInt = 100
+    max_graph_depth: PositiveInt = 5
+    max_path_bytes: PositiveInt = 1024
+
+    @property
+    def frontmatter_limits(self) -> FrontmatterLimits:
+        return FrontmatterLimits(self.max_frontmatter_bytes, self.max_frontmatter_depth)
+
+    @property
+    def max_message_bytes(self) -> int:
+        """Room for the largest note after JSON has escaped it, and for a full commit."""
+        return max(3 * self.max_note_bytes, 16 * MB)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # The file's values arrive as arguments, and the environment overrides them.
+        return env_settings, init_settings
+
+    @classmethod
+    def load(cls, config_file: Path) -> Settings:
+        return cls(**TomlConfigSettingsSource(cls, config_file)())
