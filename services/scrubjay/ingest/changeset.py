@@ -1,0 +1,146 @@
+"""The changes of one commit, made while it holds its project's lock."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog import backlog
+from scrubjay.catalog.files import File
+from scrubjay.catalog.scope import Project
+from scrubjay.catalog.tables import files, links, names, projects, revisions
+from scrubjay.catalog.values import new_id, now
+from scrubjay.ingest import folders
+from scrubjay.ingest.content import Content, describe_stored
+from scrubjay.notes.names import link_keys, name_key, names_of
+from scrubjay.notes.paths import default_permalink, fold
+from scrubjay.rpc.v1.common_pb2 import Scope
+from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.settings import Settings
+
+_LOCK = select(projects.c.seq).where(projects.c.id == bindparam("project")).with_for_update(key_share=True)
+_ADVANCE = update(projects).where(projects.c.id == bindparam("project"))
+_UPDATE_FILE = update(files).where(files.c.id == bindparam("file"))
+_DELETE_FILE = delete(files).where(files.c.id == bindparam("file"))
+_FORGET = [delete(table).where(table.c.file_id == bindparam("file")) for table in (names, links)]
+_INSERT = {table: insert(table) for table in (files, names, links, revisions)}
+
+
+class Changeset:
+    """Each method either refuses before it changes anything, or is seen by the next query."""
+
+    def __init__(self, connection: Connection, project: Project, blobs: Blobs, settings: Settings) -> None:
+        self.connection = connection
+        self.project = project
+        self.settings = settings
+        self._blobs = blobs
+        self._unstored: dict[str, bytes] = {}
+        self._revisions: list[dict[str, Any]] = []
+        seq = connection.scalar(_LOCK, {"project": project.id})
+        if seq is None:
+            raise Refusal(Code.NOT_FOUND, f"Project {project.name} has just been removed.")
+        self._seq: int = seq
+        self._now = now()
+
+    @property
+    def file_ids(self) -> list[str]:
+        return list(dict.fromkeys(revision["file_id"] for revision in self._revisions))
+
+    def read(self, checksum: str) -> bytes:
+        data = self._unstored.get(checksum)
+        return self._blobs.get(self.project.id, checksum) if data is None else data
+
+    def stored(self, path: str, checksum: str, size: int) -> Content:
+        return describe_stored(path, checksum, size, self.read, self.settings)
+
+    def create(self, content: Content) -> File:
+        folders.make_room(self.connection, self.project, content.path)
+        row = self._row(content, version=1) | {"id": new_id(), "created_at": self._now}
+        self.connection.execute(_INSERT[files], row)
+        return self._index(row, content, "created")
+
+    def update(self, file: File, content: Content) -> File:
+        """Give a file new bytes, a new path or both. When it has neither, no revision is made."""
+        moved = content.path != file.path
+        if not moved and content.checksum == file.checksum:
+            return file
+        if moved:
+            folders.make_room(self.connection, self.project, content.path, moving=file)
+        row = self._row(content, file.version + 1)
+        self.connection.execute(_UPDATE_FILE, {**row, "file": file.id})
+        self._forget(file, left_path=moved)
+        row |= {"id": file.id, "created_at": file.created_at}
+        return self._index(row, content, "moved" if moved else "updated")
+
+    def delete(self, file: File) -> None:
+        self.connection.execute(_DELETE_FILE, {"file": file.id})
+        self._forget(file, left_path=True)
+        self._add_revision(file._replace(version=file.version + 1), "deleted")
+
+    def record(self, scope: Scope, request_id: str, bulk: bool) -> None:
+        """Store the blobs, then the revisions that refer to them. The caller commits."""
+        if not self._revisions:
+            return
+        if self._unstored:
+            self._blobs.put(self.project.id, self._unstored)
+        origin = {"author": scope.author, "agent": scope.agent, "request_id": request_id, "at": self._now}
+        self.connection.execute(_INSERT[revisions], [revision | origin for revision in self._revisions])
+        self.connection.execute(_ADVANCE, {"project": self.project.id, "seq": self._seq})
+        backlog.enqueue(
+            self.connection, backlog.Stage.PARSE, dict.fromkeys(self.file_ids, self.project.id), bulk
+        )
+
+    def _row(self, content: Content, version: int) -> dict[str, Any]:
+        path_key = fold(content.path)
+        return {
+            "project_id": self.project.id,
+            "path": content.path,
+            "path_key": path_key,
+            "folder_key": folders.parent_of(path_key),
+            "title": content.head.title,
+            "title_key": name_key(content.head.title[:100]),
+            "permalink": content.head.permalink or default_permalink(self.project.slug, content.path),
+            "locked": content.head.locked,
+            "checksum": content.checksum,
+            "size": content.size,
+            "version": version,
+            "seq": self._seq + 1,
+            "updated_at": self._now,
+        }
+
+    def _index(self, row: dict[str, Any], content: Content, action: str) -> File:
+        """Names and link keys go in with the revision, so no read, edit or move waits for parse."""
+        file = File(*(row[field] for field in File._fields))
+        owner = {"project_id": self.project.id, "file_id": file.id}
+        place = {"depth": file.path.count("/"), "path_key": file.path_key}
+        known_as = names_of(self.project.slug, file.path, content.head)
+        self.connection.execute(
+            _INSERT[names], [{**owner, **place, "key": key, "rank": rank.value} for key, rank in known_as]
+        )
+        link_rows = [
+            {**owner, "position": position, "key": keys.key, "near_key": keys.near_key}
+            | {"type": link.type, "target": link.target, "markdown": link.markdown, "line": link.line}
+            for position, link in enumerate(content.links)
+            if (keys := link_keys(file.path, link))
+        ]
+        if link_rows:
+            self.connection.execute(_INSERT[links], link_rows)
+        if content.unstored is not None:
+            self._unstored[content.checksum] = content.unstored
+        self._add_revision(file, action)
+        return file
+
+    def _forget(self, file: File, left_path: bool) -> None:
+        for statement in _FORGET:
+            self.connection.execute(statement, {"file": file.id})
+        if left_path:
+            folders.prune(self.connection, self.project, file.path_key)
+
+    def _add_revision(self, file: File, action: str) -> None:
+        self._seq += 1
+        self._revisions.append(
+            {"project_id": self.project.id, "seq": self._seq, "file_id": file.id, "version": file.version}
+            | {"action": action, "path": file.path, "checksum": file.checksum, "size": file.size}
+        )

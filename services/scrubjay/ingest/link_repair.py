@@ -1,0 +1,133 @@
+"""Keeps every link on the file it pointed at before a move.
+
+That covers links to the moved files, links from them, and links to other files that the new
+names would capture.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from sqlalchemy import Boolean, ColumnElement, bindparam, case, select
+
+from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.links import TARGET, best_named, target_of
+from scrubjay.catalog.tables import links, names
+from scrubjay.catalog.values import batches
+from scrubjay.ingest.changeset import Changeset
+from scrubjay.ingest.content import Content
+from scrubjay.ingest.writing import revise
+from scrubjay.notes.head import read_head
+from scrubjay.notes.links import Link, find_links, retarget
+from scrubjay.notes.names import Rank, link_keys, names_of, spellings
+
+
+class _Written(NamedTuple):
+    file_id: str
+    target: str
+    markdown: bool
+
+
+class _Resolution(NamedTuple):
+    file_id: str | None
+    # By where the file is, as any editor finds it, rather than by a title or an alias.
+    by_place: bool
+
+
+_BY_PLACE = case(
+    (links.c.markdown, best_named(links.c.project_id, links.c.near_key, Rank.PATH)),
+    else_=target_of(links.c.project_id, links.c.key, links.c.near_key, links.c.markdown, Rank.FILE_NAME),
+)
+_RESOLVED = select(links.c.file_id, links.c.target, links.c.markdown, TARGET, _BY_PLACE.is_not(None))
+_WOULD_RESOLVE = select(
+    target_of(
+        bindparam("project"), bindparam("key"), bindparam("near_key"), bindparam("markdown", type_=Boolean)
+    )
+)
+
+
+class LinkRepair:
+    """Make it before the files move, and apply it after."""
+
+    def __init__(self, changes: Changeset, moves: Mapping[File, Content]) -> None:
+        self._changes = changes
+        moved_ids = [file.id for file in moves]
+        keys = {
+            key for new in moves.values() for key, _ in names_of(changes.project.slug, new.path, new.head)
+        }
+        for batch in batches(moved_ids):
+            keys.update(changes.connection.scalars(select(names.c.key).where(names.c.file_id.in_(batch))))
+        in_project = links.c.project_id == changes.project.id
+        self._affected: list[ColumnElement[bool]] = [
+            *(links.c.file_id.in_(batch) for batch in batches(moved_ids)),
+            *(
+                in_project & column.in_(batch)
+                for batch in batches(keys)
+                for column in (links.c.key, links.c.near_key)
+            ),
+        ]
+        self._before = self._resolve()
+
+    def apply(self, warnings: list[str]) -> list[str]:
+        """Rewrite the links that went astray, and return the paths of the notes that changed."""
+        after = self._resolve()
+        astray: defaultdict[str, dict[_Written, str]] = defaultdict(dict)
+        for link, before in self._before.items():
+            # A relative link that now leads out of the project has no row at all.
+            now = after.get(link, _Resolution(None, False))
+            if before.file_id and (now.file_id != before.file_id or before.by_place > now.by_place):
+                astray[link.file_id][link] = before.file_id
+        involved = {*astray, *(target for wanted in astray.values() for target in wanted.values())}
+        files = files_with_ids(self._changes.connection, involved)
+        rewritten = []
+        for source in sorted((files[file_id] for file_id in astray), key=lambda file: file.path):
+            wanted = {link: files[target_id] for link, target_id in astray[source.id].items()}
+            if source.locked:
+                warnings.append(f"{source.path} is locked, so its links were not repaired.")
+            elif (
+                revise(self._changes, source, partial(self._repaired, source, wanted, warnings), warnings)
+                != source
+            ):
+                rewritten.append(source.path)
+        return rewritten
+
+    def _resolve(self) -> dict[_Written, _Resolution]:
+        return {
+            _Written(*row[:3]): _Resolution(*row[3:])
+            for condition in self._affected
+            for row in self._changes.connection.execute(_RESOLVED.where(condition))
+        }
+
+    def _repaired(self, source: File, wanted: Mapping[_Written, File], warnings: list[str], text: str) -> str:
+        def new_target(link: Link) -> str | None:
+            target = wanted.get(_Written(source.id, link.target, link.markdown))
+            candidates = spellings(source.path, target.path, link) if target else []
+            return next(
+                (name for name in candidates if self._finds(source, replace(link, target=name), target)), None
+            )
+
+        limits = self._changes.settings.frontmatter_limits
+        repaired = retarget(text, read_head(source.path, text, limits), new_target)
+        for link in find_links(repaired, read_head(source.path, repaired, limits)):
+            target = wanted.get(_Written(source.id, link.target, link.markdown))
+            if target and not self._finds(source, link, target):
+                warnings.append(
+                    f"{source.path}, line {link.line}: this kind of link cannot spell {target.path}."
+                )
+        return repaired
+
+    def _finds(self, source: File, link: Link, target: File | None) -> bool:
+        keys = link_keys(source.path, link)
+        if keys is None or target is None:
+            return False
+        values = {
+            "project": source.project_id,
+            "key": keys.key,
+            "near_key": keys.near_key,
+            "markdown": link.markdown,
+        }
+        return bool(self._changes.connection.scalar(_WOULD_RESOLVE, values) == target.id)

@@ -1,0 +1,96 @@
+"""bm_read, and the lookup that the gateway makes before a write to a bound folder."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from sqlalchemy import Connection, select
+
+from scrubjay.api.errors import require_range
+from scrubjay.catalog import identifiers
+from scrubjay.catalog.files import File
+from scrubjay.catalog.scope import find_project, require_write
+from scrubjay.catalog.tables import revisions
+from scrubjay.ingest import targets
+from scrubjay.ingest.store import Store
+from scrubjay.notes.encoding import decode
+from scrubjay.notes.errors import NoteError
+from scrubjay.notes.excerpt import excerpt
+from scrubjay.notes.head import read_head
+from scrubjay.notes.paths import clean_path, is_note
+from scrubjay.rpc.v1 import ingest_pb2 as pb
+
+_CITED_LINES = re.compile(r"#L(\d{1,9})(?:-L(\d{1,9}))?$")
+
+
+def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
+    if cited := _CITED_LINES.search(request.identifier):
+        request.identifier = request.identifier[: cited.start()]
+        if not (request.section or request.HasField("start_line") or request.HasField("end_line")):
+            request.start_line, request.end_line = int(cited[1]), int(cited[2] or cited[1])
+    with store.catalog.reading() as connection:
+        project = find_project(connection, request.scope, request.project, request.identifier)
+        file = identifiers.resolve(connection, project, request.identifier)
+        if request.HasField("version"):
+            file = _as_of(connection, file, request.version)
+    response = pb.ReadResponse(note=file.keys(project), frontmatter="{}")
+    text = _text_of(store, file)
+    if text is None:
+        response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but cannot be shown as text.")
+        return response
+    head = read_head(file.path, text if is_note(file.path) else "", store.settings.frontmatter_limits)
+    part = excerpt(
+        text,
+        head,
+        section=request.section or None,
+        start_line=request.start_line if request.HasField("start_line") else None,
+        end_line=request.end_line if request.HasField("end_line") else None,
+        max_tokens=request.max_tokens if request.HasField("max_tokens") else None,
+        include_frontmatter=request.include_frontmatter,
+    )
+    response.frontmatter = json.dumps(head.properties)
+    response.content = part.content if request.include_content else ""
+    response.start_line, response.end_line, response.total_lines = (
+        part.start_line,
+        part.end_line,
+        part.total_lines,
+    )
+    response.truncated = part.truncated
+    response.warnings.extend([head.problem] if head.problem else [])
+    return response
+
+
+def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
+    require_write(request.scope)
+    limit = store.settings.max_path_bytes
+    paths: list[str | None] = [clean_path(request.path, limit), clean_path(request.destination, limit)]
+    file = None
+    with store.catalog.reading() as connection:
+        project = find_project(connection, request.scope, request.project, request.identifier)
+        if not request.identifier:
+            paths.append(
+                request.title and targets.path_for_title(request.title, request.directory, store.settings)
+            )
+        elif file := identifiers.find(connection, project, request.identifier):
+            paths.append(file.path)
+        else:
+            paths.append(targets.path_for_identifier(connection, project, request.identifier, store.settings))
+    missing = bool(request.identifier) and file is None
+    return pb.LocateResponse(project_id=project.id, paths=filter(None, paths), missing=missing)
+
+
+def _as_of(connection: Connection, file: File, version: int) -> File:
+    require_range("version", version, 1, file.version)
+    then = select(revisions).where(revisions.c.file_id == file.id, revisions.c.version == version)
+    row = connection.execute(then).one()
+    return file._replace(checksum=row.checksum, size=row.size, version=version, updated_at=row.at)
+
+
+def _text_of(store: Store, file: File) -> str | None:
+    if not is_note(file.path) and file.size > store.settings.max_note_bytes:
+        return None
+    try:
+        return decode(store.blobs.get(file.project_id, file.checksum)).text
+    except NoteError:
+        return None

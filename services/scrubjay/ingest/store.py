@@ -1,0 +1,85 @@
+"""The blobs and the journal behind every ingest call, and the one way to change them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from typing import TypeVar
+
+from sqlalchemy import bindparam, insert, select
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog.backlog import Stage
+from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.scope import find_project, require_write
+from scrubjay.catalog.tables import requests
+from scrubjay.ingest.changeset import Changeset
+from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.bus import Bus
+from scrubjay.runtime.events import announce
+from scrubjay.runtime.settings import Settings
+
+Mutation = pb.WriteRequest | pb.EditRequest | pb.MoveRequest | pb.DeleteRequest | pb.CommitRequest
+Response = TypeVar(
+    "Response", pb.WriteResponse, pb.EditResponse, pb.MoveResponse, pb.DeleteResponse, pb.CommitResponse
+)
+
+# A commit of more files than this takes the bulk lane.
+_FEW_FILES = 16
+
+_EARLIER = select(requests.c.fingerprint, requests.c.response).where(
+    requests.c.project_id == bindparam("project_id"), requests.c.id == bindparam("id")
+)
+_RECORD = insert(requests)
+
+
+@dataclass(frozen=True)
+class Store:
+    catalog: Catalog
+    blobs: Blobs
+    bus: Bus
+    settings: Settings
+
+    def commit(
+        self,
+        request: Mutation,
+        response_type: type[Response],
+        apply: Callable[[Changeset], Response],
+        bulk: bool = False,
+    ) -> Response:
+        """Run `apply` on the project's head, all or nothing. A repeated request gets its first response."""
+        require_write(request.scope)
+        fingerprint = _fingerprint(request)
+        with self.catalog.writing() as connection:
+            project = find_project(
+                connection, request.scope, request.project, getattr(request, "identifier", "")
+            )
+            changes = Changeset(connection, project, self.blobs, self.settings)
+            this_request = {"project_id": project.id, "id": request.request_id}
+            if earlier := connection.execute(_EARLIER, this_request).first():
+                if earlier.fingerprint != fingerprint:
+                    message = f"request_id {request.request_id} was used for another change. Use a new one."
+                    raise Refusal(Code.INVALID_ARGUMENT, message)
+                return response_type.FromString(earlier.response)
+            response = apply(changes)
+            bulk = bulk or len(changes.file_ids) > _FEW_FILES
+            changes.record(request.scope, request.request_id, bulk)
+            connection.execute(
+                _RECORD,
+                {**this_request, "fingerprint": fingerprint, "response": response.SerializeToString()},
+            )
+        announce(self.bus, [Stage.PARSE], project.workspace_id, changes.file_ids, bulk)
+        return response
+
+
+def _fingerprint(request: Mutation) -> str:
+    """A retry may come through another client, which may spell the project differently."""
+    change = copy(request)
+    change.ClearField("scope")
+    change.ClearField("project")
+    return hashlib.sha256(
+        change.DESCRIPTOR.name.encode() + change.SerializeToString(deterministic=True)
+    ).hexdigest()

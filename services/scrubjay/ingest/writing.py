@@ -1,0 +1,212 @@
+"""bm_write and bm_edit: text is changed on the current head, so concurrent edits all land."""
+
+from __future__ import annotations
+
+import itertools
+import json
+from collections.abc import Callable
+
+from sqlalchemy import bindparam, select
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog import identifiers
+from scrubjay.catalog.files import FILE_COLUMNS, File, file_at
+from scrubjay.catalog.tables import files, names
+from scrubjay.ingest import folders, targets
+from scrubjay.ingest.changeset import Changeset
+from scrubjay.ingest.content import Content, describe
+from scrubjay.ingest.store import Store
+from scrubjay.notes import edits
+from scrubjay.notes.compose import new_note, overwrite_note
+from scrubjay.notes.encoding import decode
+from scrubjay.notes.head import read_head
+from scrubjay.notes.names import Rank, name_key
+from scrubjay.notes.paths import are_twins, default_permalink, require_portable
+from scrubjay.notes.properties import set_properties
+from scrubjay.rpc.v1 import ingest_pb2 as pb
+
+_CALLED = (
+    select(*FILE_COLUMNS)
+    .join(names, names.c.file_id == files.c.id)
+    .where(names.c.project_id == bindparam("project"), names.c.key == bindparam("key"))
+    .where(names.c.rank == bindparam("rank"))
+)
+
+
+def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
+    metadata, limits = json.loads(request.metadata or "{}"), store.settings.frontmatter_limits
+    tags = list(request.tags) if request.has_tags else None
+    note_type = request.note_type or None
+
+    def apply(changes: Changeset) -> pb.WriteResponse:
+        warnings: list[str] = []
+        target = _write_target(changes, request)
+        if isinstance(target, str):
+            if request.expected_checksum:
+                raise Refusal(
+                    Code.NOT_FOUND, f"{target} does not exist. Leave out expected_checksum to create it."
+                )
+            file = _create(
+                changes, target, request.content, warnings, request.title, note_type, tags, metadata
+            )
+            return pb.WriteResponse(note=file.keys(changes.project), action="created", warnings=warnings)
+        targets.require_checksum(target, request.expected_checksum)
+        if not request.overwrite:
+            raise _exists(target)
+        title = request.title if request.title not in ("", target.title) else None
+
+        def overwrite(text: str) -> str:
+            return overwrite_note(
+                text,
+                request.content,
+                title=title,
+                note_type=note_type,
+                tags=tags,
+                metadata=metadata,
+                limits=limits,
+            )
+
+        targets.require_changeable(target)
+        file = revise(changes, target, overwrite, warnings)
+        return pb.WriteResponse(note=file.keys(changes.project), action="updated", warnings=warnings)
+
+    return store.commit(request, pb.WriteResponse, apply)
+
+
+def edit(store: Store, request: pb.EditRequest) -> pb.EditResponse:
+    metadata, limits = json.loads(request.metadata or "{}"), store.settings.frontmatter_limits
+
+    def apply(changes: Changeset) -> pb.EditResponse:
+        warnings: list[str] = []
+        if file := identifiers.find(changes.connection, changes.project, request.identifier):
+            targets.require_changeable(file, request.expected_checksum)
+
+            def change(text: str) -> str:
+                edited = _edit_body(text, request)
+                return set_properties(edited, metadata, limits) if metadata else edited
+
+            file = revise(changes, file, change, warnings)
+            return pb.EditResponse(note=file.keys(changes.project), action="updated", warnings=warnings)
+        if request.command not in ("append", "prepend") or request.expected_checksum or request.section:
+            raise identifiers.not_found(changes.connection, changes.project, request.identifier)
+        path = _new_path(changes, request.identifier)
+        file = _create(changes, path, request.content, warnings, "", None, None, metadata)
+        return pb.EditResponse(note=file.keys(changes.project), action="created", warnings=warnings)
+
+    return store.commit(request, pb.EditResponse, apply)
+
+
+def revise(changes: Changeset, file: File, change: Callable[[str], str], warnings: list[str]) -> File:
+    targets.require_note(file)
+    old = decode(changes.read(file.checksum))
+    text = change(old.text)
+    if text == old.text:
+        return file
+    if not old.is_utf8:
+        warnings.append(f"{file.path} was in {old.encoding}, and is now saved as UTF-8.")
+    content = describe(file.path, text.encode(), changes.settings)
+    # A note whose frontmatter was already past a limit can still be edited, and so repaired.
+    if (
+        content.head.over_limit
+        and not read_head(file.path, old.text, changes.settings.frontmatter_limits).over_limit
+    ):
+        raise _over_limit(content)
+    return changes.update(file, content)
+
+
+def _edit_body(text: str, request: pb.EditRequest) -> str:
+    match request.command:
+        case "append":
+            return edits.append(text, request.content, request.section or None)
+        case "prepend":
+            return edits.prepend(text, request.content, request.section or None)
+        case "find_replace":
+            return edits.find_replace(text, request.find_text, request.content, request.expected_replacements)
+        case "replace_section":
+            return edits.replace_section(text, request.section, request.content, request.replace_subsections)
+        case "insert_before_section":
+            return edits.insert_before_section(text, request.section, request.content)
+        case "insert_after_section":
+            return edits.insert_after_section(text, request.section, request.content)
+    return text
+
+
+def _write_target(changes: Changeset, request: pb.WriteRequest) -> File | str:
+    """The note to overwrite, or the path of the one to create."""
+    if request.identifier:
+        found = identifiers.find(changes.connection, changes.project, request.identifier)
+        return found or _new_path(changes, request.identifier)
+    path = targets.path_for_title(request.title, request.directory, changes.settings)
+    if existing := file_at(changes.connection, changes.project, path):
+        return existing
+    # `seed-list.md` with the title Seed List is the very note that the caller means.
+    twin = _twin_of(changes, path)
+    return twin if twin and name_key(twin.title) == name_key(request.title) else path
+
+
+def _new_path(changes: Changeset, identifier: str) -> str:
+    path = targets.path_for_identifier(changes.connection, changes.project, identifier, changes.settings)
+    if path is None:
+        raise identifiers.not_found(changes.connection, changes.project, identifier)
+    return path
+
+
+def _create(
+    changes: Changeset,
+    asked: str,
+    body: str,
+    warnings: list[str],
+    title: str,
+    note_type: str | None,
+    tags: list[str] | None,
+    metadata: dict[str, object],
+) -> File:
+    path = folders.respell(changes.connection, changes.project, asked)
+    require_portable(path)
+    if path != asked:
+        warnings.append(f"The folder is spelled {folders.parent_of(path)}, so the note went there.")
+    if twin := _twin_of(changes, path):
+        raise _exists(twin)
+    title = title or read_head(path, "").title
+    permalink = _free_permalink(changes, path)
+    text = new_note(
+        body,
+        title=title,
+        note_type=note_type,
+        permalink=permalink,
+        tags=tags,
+        metadata=metadata,
+        limits=changes.settings.frontmatter_limits,
+    )
+    content = describe(path, text.encode(), changes.settings)
+    if content.head.over_limit:
+        raise _over_limit(content)
+    return changes.create(content)
+
+
+def _called(changes: Changeset, name: str, rank: Rank) -> list[File]:
+    values = {"project": changes.project.id, "key": name_key(name), "rank": rank.value}
+    return [File(*row) for row in changes.connection.execute(_CALLED, values)]
+
+
+def _twin_of(changes: Changeset, path: str) -> File | None:
+    slug = default_permalink(changes.project.slug, path).partition("/")[2]
+    return next((file for file in _called(changes, slug, Rank.SLUG) if are_twins(file.path, path)), None)
+
+
+def _free_permalink(changes: Changeset, path: str) -> str:
+    """A note that has moved away keeps its permalink, so the next one at its path needs another."""
+    usual = default_permalink(changes.project.slug, path)
+    candidates = itertools.chain([usual], (f"{usual}-{number}" for number in itertools.count(2)))
+    return next(permalink for permalink in candidates if not _called(changes, permalink, Rank.PERMALINK))
+
+
+def _exists(file: File) -> Refusal:
+    message = (
+        f"{file.path} already exists. Add to it with bm_edit append, or give its path with overwrite=true."
+    )
+    return Refusal(Code.ALREADY_EXISTS, message, file_path=file.path)
+
+
+def _over_limit(content: Content) -> Refusal:
+    return Refusal(Code.TOO_LARGE, f"{content.path}: {content.head.problem}")
