@@ -1,0 +1,47 @@
+"""The parse stage: a file's current bytes become its properties, observations and passages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from sqlalchemy import Connection, delete, insert
+
+from scrubjay.catalog.backlog import Lease, Stage
+from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.tables import observations, passages, properties
+from scrubjay.notes.document import parse_note
+from scrubjay.notes.encoding import decode
+from scrubjay.notes.errors import NoteError
+from scrubjay.notes.paths import is_note
+from scrubjay.parse.rows import Rows, rows_of
+from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.worker import Pipeline, Save
+
+
+def serve(pipeline: Pipeline, blobs: Blobs) -> None:
+    pipeline.run(Stage.PARSE, partial(_parse_files, pipeline, blobs), batch_size=50)
+
+
+def _parse_files(pipeline: Pipeline, blobs: Blobs, lease: Lease) -> Save:
+    with pipeline.catalog.reading() as connection:
+        present = files_with_ids(connection, lease.files)
+    return partial(_save, {file.id: _parse(pipeline, blobs, file) for file in present.values()})
+
+
+def _parse(pipeline: Pipeline, blobs: Blobs, file: File) -> Rows:
+    text, problem = "", None
+    if is_note(file.path):
+        try:
+            text = decode(blobs.get(file.project_id, file.checksum)).text
+        except NoteError as error:
+            problem = str(error)
+    return rows_of(file, parse_note(file.path, text, pipeline.settings.frontmatter_limits), problem)
+
+
+def _save(parsed: dict[str, Rows], connection: Connection, file_ids: Sequence[str]) -> None:
+    """A deleted file has no new rows, and so loses its old ones."""
+    for table in (properties, observations, passages):
+        connection.execute(delete(table).where(table.c.file_id.in_(file_ids)))
+        if rows := [row for file_id in file_ids if file_id in parsed for row in parsed[file_id][table]]:
+            connection.execute(insert(table), rows)

@@ -1,0 +1,90 @@
+"""Walks links in both directions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, union
+
+from scrubjay.catalog.files import FILE_COLUMNS, File
+from scrubjay.catalog.links import TARGET
+from scrubjay.catalog.tables import files, links, names
+
+
+class Edge(NamedTuple):
+    type: str
+    written: str
+    line: int
+    # The file at the other end; None for a link that resolves to nothing.
+    other: File | None
+
+
+class Step(NamedTuple):
+    file: File
+    depth: int
+    type: str
+    source: File
+    target: File
+
+
+_EDGE = (links.c.type, links.c.target, links.c.line, *FILE_COLUMNS)
+_OUTGOING = (
+    select(*_EDGE)
+    .select_from(links.outerjoin(files, files.c.id == TARGET))
+    .where(links.c.file_id == bindparam("file"), links.c.type.is_not(None))
+    .order_by(links.c.position)
+    .limit(bindparam("most"))
+)
+_any_link = links.alias()
+# Links that use one of the file's names. Whether each really resolves to it is asked next.
+_NAMING = union(
+    *(
+        select(_any_link.c.file_id, _any_link.c.position)
+        .join(names, (names.c.project_id == _any_link.c.project_id) & (names.c.key == key))
+        .where(names.c.file_id == bindparam("file"))
+        for key in (_any_link.c.key, _any_link.c.near_key)
+    )
+).subquery()
+_INCOMING = (
+    select(*_EDGE)
+    .select_from(_NAMING)
+    .join(links, (links.c.file_id == _NAMING.c.file_id) & (links.c.position == _NAMING.c.position))
+    .join(files, files.c.id == links.c.file_id)
+    .where(links.c.type.is_not(None), links.c.file_id != bindparam("file"), bindparam("file") == TARGET)
+    .order_by(files.c.path_key, links.c.position)
+    .limit(bindparam("most"))
+)
+
+
+class Graph:
+    """Each file's edges are read once, and never more than `most` in each direction."""
+
+    def __init__(self, connection: Connection, most: int) -> None:
+        self._connection = connection
+        self._most = most
+        self._edges: dict[tuple[str, bool], list[Edge]] = {}
+
+    def edges(self, file: File, incoming: bool) -> list[Edge]:
+        if (file.id, incoming) not in self._edges:
+            rows = self._connection.execute(
+                _INCOMING if incoming else _OUTGOING, {"file": file.id, "most": self._most}
+            )
+            self._edges[file.id, incoming] = [
+                Edge(row.type, row.target, row.line, File(*row[3:]) if row.id else None) for row in rows.all()
+            ]
+        return self._edges[file.id, incoming]
+
+    def walk(self, start: File, depth: int, since: int) -> Iterator[Step]:
+        """Each note within `depth` links once, nearest first. It reads no further than is asked for."""
+        seen, frontier = {start.id}, [start]
+        for distance in range(1, depth + 1):
+            reached = []
+            for file, incoming in ((file, incoming) for file in frontier for incoming in (False, True)):
+                for edge in self.edges(file, incoming):
+                    if edge.other and edge.other.id not in seen and edge.other.updated_at >= since:
+                        seen.add(edge.other.id)
+                        reached.append(edge.other)
+                        ends = (edge.other, file) if incoming else (file, edge.other)
+                        yield Step(edge.other, distance, edge.type, *ends)
+            frontier = reached

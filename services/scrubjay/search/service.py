@@ -1,0 +1,27 @@
+"""Starts the search service's stages, checks and calls."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from scrubjay.catalog.backlog import Stage
+from scrubjay.rpc.v1.search_pb2 import DESCRIPTOR
+from scrubjay.runtime.grpc_server import GrpcServer
+from scrubjay.runtime.worker import Pipeline
+from scrubjay.search.answering import search
+from scrubjay.search.context import context
+from scrubjay.search.indexes import Indexes
+from scrubjay.search.indexing import Indexer
+
+
+def serve(server: GrpcServer, pipeline: Pipeline, indexes: Indexes) -> None:
+    server.add(
+        DESCRIPTOR.services_by_name["SearchService"],
+        Search=partial(search, pipeline.catalog, indexes),
+        Context=partial(context, pipeline.catalog),
+    )
+    indexer = Indexer(pipeline.catalog, indexes)
+    pipeline.run(Stage.LEXICAL, indexer.index_words, batch_size=300)
+    pipeline.run(Stage.VECTORS, indexer.index_vectors, batch_size=50)
+    for check in (indexer.check_words, indexer.check_vectors, indexer.forget_removed_projects):
+        pipeline.background.repeat(check.__name__, check, pipeline.settings.sweep_seconds)
