@@ -40,6 +40,7 @@ def _without_nul(value: str) -> str:
 
 
 Name = Annotated[str, Field(max_length=4096), AfterValidator(_without_nul)]
+Int = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 Names = Annotated[list[Name], BeforeValidator(_list_from_text)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_object_from_text)]
 # Protocol buffers send a missing string as an empty one.
@@ -76,12 +77,12 @@ class Arguments(BaseModel):
 
 
 class InProject(Arguments):
-    project: Name | None = Field(None, description="Project name. Optional when there is only one.")
+    project: Name | None = Field(default=None, description="Project name. Optional when there is only one.")
 
 
 class Mutation(InProject):
     request_id: Annotated[Name, Field(max_length=200)] | None = Field(
-        None, description="Repeat a call with the same id and it is applied once."
+        default=None, description="Repeat a call with the same id and it is applied once."
     )
 
 
@@ -91,7 +92,7 @@ class Paged(InProject):
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(from_attributes=True, defer_build=True)
+    model_config = ConfigDict(defer_build=True)
 
     def as_text(self) -> str:
         """The reply for a person or an agent to read."""
@@ -106,6 +107,13 @@ class Page(Reply):
         return [f"More results: ask for page={self.page + 1}."] if self.has_more else []
 
 
+class Warned(Reply):
+    warnings: list[str] = []
+
+    def with_warnings(self, lines: list[str]) -> str:
+        return "\n".join([*lines, *(f"Note: {warning}" for warning in self.warnings)])
+
+
 class NoteKeys(Reply):
     id: str
     project: str
@@ -115,6 +123,19 @@ class NoteKeys(Reply):
     checksum: str
     version: int
     updated_at: str
+
+
+class MaybeKeys(Reply):
+    """A note's keys, which are null for a folder."""
+
+    id: str | None = None
+    project: str | None = None
+    title: str | None = None
+    permalink: str | None = None
+    file_path: str | None = None
+    checksum: str | None = None
+    version: int | None = None
+    updated_at: str | None = None
 
 
 A = TypeVar("A", bound=Arguments)

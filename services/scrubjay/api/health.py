@@ -16,7 +16,7 @@ class FolderStatus(Reply):
     path: str
     syncing: bool = Field(description="A scan is running, or changes wait to be copied.")
     files_to_send: int = 0
-    held: OptionalText = Field(None, description="Why sync has stopped, and how to go on.")
+    held: OptionalText = Field(default=None, description="Why sync has stopped, and how to go on.")
     problems: list[Problem] = []
 
 
@@ -39,7 +39,7 @@ class ProjectStatus(Reply):
 
 
 class Status(InProject):
-    brief: bool = Field(False, description="Leave out the lists of problems.")
+    brief: bool = Field(default=False, description="Leave out the lists of problems.")
 
 
 class StatusReply(Reply):
@@ -49,16 +49,20 @@ class StatusReply(Reply):
 
     def as_text(self) -> str:
         lines = [line for project in self.projects for line in project.lines()] or ["No projects yet."]
-        return "\n".join(lines + [f"{stage} is unavailable: {why}" for stage, why in self.unavailable.items()])
+        return "\n".join(
+            lines + [f"{stage} is unavailable: {why}" for stage, why in self.unavailable.items()]
+        )
 
 
 class Rescan(InProject):
-    confirm_deletions: bool = Field(False, description="Go on with deletions that sync is holding.")
+    confirm_deletions: bool = Field(default=False, description="Go on with deletions that sync is holding.")
 
 
 class Reindex(InProject):
-    search: bool = Field(False, description="Only passages and the two indexes, reusing stored vectors.")
-    embeddings: bool = Field(False, description="Only vectors, encoding every passage again.")
+    search: bool = Field(
+        default=False, description="Only passages and the two indexes, reusing stored vectors."
+    )
+    embeddings: bool = Field(default=False, description="Only vectors, encoding every passage again.")
 
 
 class Done(Reply):

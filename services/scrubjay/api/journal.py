@@ -16,7 +16,7 @@ COMMIT_BYTES = 8 * 1024 * 1024
 
 
 class Changes(InProject):
-    cursor: Name = Field("", description="From the last reply; empty to start at the beginning.")
+    cursor: Name = Field(default="", description="From the last reply; empty to start at the beginning.")
 
 
 class Revision(Reply):
@@ -58,7 +58,7 @@ class FileChange(Arguments):
 
 class Commit(Mutation):
     changes: list[FileChange] = Field(max_length=COMMIT_CHANGES)
-    bulk: bool = Field(False, description="Part of an import: index it behind single writes.")
+    bulk: bool = Field(default=False, description="Part of an import: index it behind single writes.")
 
 
 class Outcome(Reply):

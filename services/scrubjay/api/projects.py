@@ -1,0 +1,83 @@
+"""Projects: the tool that agents get, and the operations that only REST and the command line offer."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field
+
+from scrubjay.api.base import Arguments, Mutation, Name, NoteKeys, Operation, Page, Paged, Reply
+from scrubjay.api.health import Done
+from scrubjay.api.since import SINCE
+
+
+class Projects(Paged, Mutation):
+    command: Literal["list", "create", "recent"]
+    name: Name | None = Field(default=None, description="The project to create.")
+    path: Name | None = Field(default=None, description="A folder on this computer to keep it in.")
+    set_default: bool = Field(default=False, description="Make it the command line's default.")
+    workspace: Name | None = None
+    since: Name = Field(default="7d", description=SINCE)
+    items: Literal["notes"] = "notes"
+    page_size: int = 50
+
+
+class Project(Reply):
+    id: str
+    name: str
+    is_default: bool
+    created_at: str
+    path: str | None = None
+
+    def as_text(self) -> str:
+        return f"{self.name}{' (default)' if self.is_default else ''}{f'  {self.path}' if self.path else ''}"
+
+
+class RecentNote(NoteKeys):
+    action: str
+    author: str
+    agent: str
+    created_at: str
+
+    def as_text(self) -> str:
+        who = f"{self.author} ({self.agent})" if self.agent else self.author
+        return f"{self.updated_at[:16]}  {self.project}: {self.file_path} {self.action} by {who}"
+
+
+class ProjectResults(Page):
+    results: list[Project] | list[RecentNote]
+
+    def as_text(self) -> str:
+        return "\n".join([result.as_text() for result in self.results] + self.more()) or "There are none."
+
+
+class NamedProject(Arguments):
+    project: Name = Field(min_length=1)
+
+
+class BindFolder(NamedProject):
+    path: Name
+
+
+class RemoveProject(NamedProject):
+    delete_notes: bool = Field(default=False, description="Needed when no bound folder keeps the notes.")
+
+
+PROJECT = Operation(
+    "project",
+    Projects,
+    ProjectResults,
+    "List projects, create one, or see which notes changed recently. "
+    'Example: {"command": "recent", "since": "2d"}',
+)
+DEFAULT_PROJECT = Operation(
+    "default_project", NamedProject, Done, "Make a project the command line's default.", idempotent=True
+)
+BIND_FOLDER = Operation("bind_folder", BindFolder, Done, "Keep a project in another folder.", idempotent=True)
+REMOVE_PROJECT = Operation(
+    "remove_project",
+    RemoveProject,
+    Done,
+    "Remove a project and its history. A bound folder stays.",
+    destructive=True,
+)

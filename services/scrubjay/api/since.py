@@ -1,0 +1,32 @@
+"""The `since` argument: how far back to look."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from scrubjay.api.errors import Code, Refusal
+
+SINCE = "Only what changed since: 7d, 2 weeks, yesterday or a date."
+
+_SPAN = re.compile(r"(?:last |past )?(\d{1,5})? ?([a-z]+?)s?(?: ago)?")
+_HOURS = {"min": 1 / 60, "minute": 1 / 60, "h": 1, "hour": 1, "d": 24, "day": 24, "w": 168, "week": 168}
+_HOURS |= {"mo": 720, "month": 720, "y": 8760, "year": 8760}
+
+
+def parse_since(text: str | None, now: datetime) -> datetime:
+    """Days begin, and dates are read, in the time zone of `now`."""
+    beginning = datetime.fromtimestamp(0, UTC)
+    if not text:
+        return beginning
+    words = " ".join(text.lower().split())
+    if words in ("today", "yesterday"):
+        return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=words == "yesterday")
+    if (span := _SPAN.fullmatch(words)) and span[2] in _HOURS:
+        return now - min(timedelta(hours=int(span[1] or 1) * _HOURS[span[2]]), now - beginning)
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        forms = "a span (12h, 7d, 2 weeks, 3 months), today, yesterday or a date (2026-03-04)"
+        raise Refusal(Code.INVALID_ARGUMENT, f"since is {text!r}; give {forms}.") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)

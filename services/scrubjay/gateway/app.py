@@ -1,0 +1,73 @@
+"""The HTTP application: MCP, REST and the probes, behind one guard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, partial
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
+from starlette.types import ASGIApp
+
+from scrubjay import __version__
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.gateway.access import Gate
+from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.guard import Guard
+from scrubjay.gateway.mcp import mcp_endpoint
+from scrubjay.gateway.openapi import openapi_document
+from scrubjay.gateway.rest import refusal_response, rest_routes
+from scrubjay.rpc.v1.common_pb2 import Scope
+from scrubjay.rpc.v1.ingest_pb2 import ListProjectsRequest
+from scrubjay.runtime.errors import Unavailable
+
+
+def build_app(backend: Backend, gate: Gate, instance: str, stop: Callable[[], None] | None) -> ASGIApp:
+    mcp = mcp_endpoint(backend)
+    app = FastAPI(
+        openapi_url=None,
+        lifespan=lambda _app: mcp.run(),
+        exception_handlers={Refusal: refusal_response, RequestValidationError: _bad_parameters},
+        telemetry={"metrics": False, "logs": False, "operation_spans": False, "auto_configure": False},
+    )
+    app.router.add_route("/mcp", StreamableHTTPASGIApp(mcp), include_in_schema=False)  # type: ignore[arg-type]
+    app.include_router(rest_routes(backend))
+    document = cache(partial(openapi_document, app))
+
+    @app.get("/openapi.json", include_in_schema=False)
+    def openapi() -> Response:
+        return JSONResponse(document())
+
+    @app.get("/healthz", include_in_schema=False)
+    async def alive() -> dict[str, str]:
+        return {"status": "ok", "version": __version__, "instance": instance}
+
+    @app.get("/readyz", include_in_schema=False)
+    def ready() -> Response:
+        """Ready means that ingest and the catalog answer. Search degrades by itself."""
+        try:
+            backend.ingest.call(
+                backend.ingest.stub.ListProjects, ListProjectsRequest(scope=Scope()), timeout=3
+            )
+        except Unavailable:
+            return JSONResponse({"status": "waiting"}, 503)
+        return JSONResponse({"status": "ok"})
+
+    if stop:
+
+        @app.post("/api/v1/stop", include_in_schema=False)
+        async def stop_server(request: Request) -> dict[str, str]:
+            """Windows has no signal that lets a background process finish its work."""
+            if not request.state.caller.is_local:
+                raise Refusal(Code.FORBIDDEN, "Only the local key can stop this server.")
+            stop()
+            return {"message": "Stopping."}
+
+    return Guard(app, gate, [backend.settings.host, *backend.settings.allowed_hosts.split(",")])
+
+
+async def _bad_parameters(request: Request, error: RequestValidationError) -> Response:
+    causes = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
+    return await refusal_response(request, Refusal(Code.INVALID_ARGUMENT, f"{causes}."))

@@ -1,0 +1,85 @@
+"""What the gateway's operations work with: the other services, and the embedded server's folders."""
+
+from __future__ import annotations
+
+import threading
+import uuid
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import grpc
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+
+from scrubjay.api.base import Mutation
+from scrubjay.api.errors import outcome_unknown
+from scrubjay.api.health import FolderStatus
+from scrubjay.gateway.access import Caller
+from scrubjay.rpc.v1.ingest_pb2_grpc import IngestServiceStub
+from scrubjay.rpc.v1.search_pb2_grpc import SearchServiceStub
+from scrubjay.runtime.errors import InDoubt, Unavailable
+from scrubjay.runtime.grpc_client import Peer
+from scrubjay.runtime.settings import Settings
+
+Request = TypeVar("Request")
+Response = TypeVar("Response")
+
+# How long a write waits for ingest to come back, and how long one attempt may take.
+_RETRY_SECONDS = 3
+_ATTEMPT_SECONDS = 120
+
+
+class Folders(Protocol):
+    """The hook into folder sync. It is a client of this gateway, which therefore cannot import it."""
+
+    def check(self, folder: str) -> Path: ...
+    def bind(self, project_id: str, folder: Path) -> None: ...
+    def unbind(self, project_id: str) -> None: ...
+    def folder_of(self, project_id: str) -> Path | None: ...
+    def writing(self, project_id: str, paths: Sequence[str]) -> AbstractContextManager[list[str]]: ...
+    def rescan(self, project_id: str, confirm_deletions: bool = False) -> None: ...
+    def status(self, project_id: str) -> FolderStatus | None: ...
+
+
+@dataclass
+class Backend:
+    settings: Settings
+    ingest: Peer[IngestServiceStub]
+    search: Peer[SearchServiceStub]
+    folders: Folders | None = None
+    # Where the first agent's project goes, while the server has none.
+    first_folder: Path | None = None
+    first_project_lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def mutate(
+        self, method: grpc.UnaryUnaryMultiCallable[Request, Response], request: Request, request_id: str
+    ) -> Response:
+        """Repeat a change until ingest says what became of it. Once in doubt, it is never called refused."""
+        in_doubt = False
+
+        def attempt() -> Response:
+            nonlocal in_doubt
+            try:
+                return self.ingest.call(method, request, _ATTEMPT_SECONDS)
+            except InDoubt:
+                in_doubt = True
+                raise
+
+        retrying = Retrying(
+            retry=retry_if_exception_type(Unavailable),
+            stop=stop_after_delay(_RETRY_SECONDS),
+            wait=wait_exponential(0.05, max=0.5),
+            reraise=True,
+        )
+        try:
+            return retrying(attempt)
+        except Unavailable:
+            if in_doubt:
+                raise outcome_unknown(request_id) from None
+            raise
+
+
+def request_id(caller: Caller, arguments: Mutation) -> str:
+    return arguments.request_id or caller.request_id or uuid.uuid4().hex

@@ -1,0 +1,57 @@
+"""The operations behind folder sync."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from scrubjay.api import journal
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.gateway.access import Caller
+from scrubjay.gateway.backend import Backend, request_id
+from scrubjay.gateway.messages import fields_of, to_request
+from scrubjay.rpc.v1 import ingest_pb2 as pb
+
+
+def changes(backend: Backend, caller: Caller, arguments: journal.Changes) -> journal.ChangesReply:
+    request = to_request(pb.ChangesRequest, caller, arguments)
+    return journal.ChangesReply(**fields_of(backend.ingest.call(backend.ingest.stub.Changes, request)))
+
+
+def commit(backend: Backend, caller: Caller, arguments: journal.Commit) -> journal.CommitReply:
+    if sum(len(change.content or b"") for change in arguments.changes) > journal.COMMIT_BYTES:
+        raise Refusal(
+            Code.TOO_LARGE, f"A commit may hold {journal.COMMIT_BYTES:,} bytes. Upload large files first."
+        )
+    files = [pb.FileChange(**dict(change)) for change in arguments.changes]
+    request = to_request(
+        pb.CommitRequest, caller, arguments, changes=files, request_id=request_id(caller, arguments)
+    )
+    return journal.CommitReply(
+        **fields_of(backend.mutate(backend.ingest.stub.Commit, request, request.request_id))
+    )
+
+
+def upload(backend: Backend, caller: Caller, project: str, chunks: Iterable[bytes]) -> journal.Blob:
+    failures: list[Exception] = []
+
+    def requests() -> Iterator[pb.UploadRequest]:
+        yield pb.UploadRequest(scope=caller.scope, project=project)
+        try:
+            yield from (pb.UploadRequest(chunk=chunk) for chunk in chunks)
+        except Exception as error:
+            # gRPC reads this on its own thread, and reports only that the call was cancelled.
+            failures.append(error)
+            raise
+
+    try:
+        with backend.ingest.calling() as metadata:
+            return journal.Blob(**fields_of(backend.ingest.stub.Upload(requests(), metadata=metadata)))
+    finally:
+        if failures:
+            raise failures[0]
+
+
+def download(backend: Backend, caller: Caller, project: str, checksum: str) -> Iterator[bytes]:
+    request = pb.DownloadRequest(scope=caller.scope, project=project, checksum=checksum)
+    with backend.ingest.calling() as metadata:
+        yield from (response.chunk for response in backend.ingest.stub.Download(request, metadata=metadata))

@@ -1,0 +1,51 @@
+"""Between an operation's models and the services' messages, whose fields share their names."""
+
+from __future__ import annotations
+
+import json
+from datetime import datetime
+from typing import Any, TypeVar
+
+from google.protobuf.message import Message
+
+from scrubjay.api.base import Arguments, Paged
+from scrubjay.api.errors import require_range
+from scrubjay.api.since import parse_since
+from scrubjay.gateway.access import Caller
+from scrubjay.runtime.settings import Settings
+
+M = TypeVar("M", bound=Message)
+
+_LAST_PAGE = 1_000_000
+
+
+def to_request(message_type: type[M], caller: Caller, arguments: Arguments, **others: Any) -> M:
+    """An object travels as JSON text, and `since` as a time."""
+    fields = {name: value for name, value in arguments if name in message_type.DESCRIPTOR.fields_by_name}
+    fields |= {name: json.dumps(value) for name, value in fields.items() if isinstance(value, dict)}
+    if "since" in fields:
+        fields["since"] = max(
+            0, int(parse_since(fields["since"], datetime.now().astimezone()).timestamp() * 1e6)
+        )
+    return message_type(**fields | others | {"scope": caller.scope})
+
+
+def fields_of(message: Message) -> dict[str, Any]:
+    """A nested message, such as a note's keys, is merged into the one that holds it."""
+    fields: dict[str, Any] = {}
+    for field in message.DESCRIPTOR.fields:
+        value = getattr(message, field.name)
+        if field.message_type is None:
+            fields[field.name] = list(value) if field.is_repeated else value
+        elif field.message_type.GetOptions().map_entry:
+            fields[field.name] = dict(value)
+        elif field.is_repeated:
+            fields[field.name] = [fields_of(item) for item in value]
+        elif message.HasField(field.name):
+            fields |= fields_of(value)
+    return fields
+
+
+def require_page(arguments: Paged, settings: Settings) -> None:
+    require_range("page", arguments.page, 1, _LAST_PAGE)
+    require_range("page_size", arguments.page_size, 1, settings.max_page_size)

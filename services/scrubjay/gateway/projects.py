@@ -1,0 +1,125 @@
+"""The operations on projects, and on the folders that they are bound to."""
+
+from __future__ import annotations
+
+import uuid
+from contextlib import suppress
+
+from scrubjay.api import projects
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.health import Done
+from scrubjay.catalog.values import page_of
+from scrubjay.gateway.access import WORKSPACE, Caller
+from scrubjay.gateway.backend import Backend, Folders, request_id
+from scrubjay.gateway.messages import fields_of, require_page, to_request
+from scrubjay.rpc.v1 import ingest_pb2 as pb
+
+_FIRST_PROJECT = "main"
+
+
+def project(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.ProjectResults:
+    require_page(arguments, backend.settings)
+    if arguments.workspace not in (None, WORKSPACE):
+        raise Refusal(Code.NOT_FOUND, f"There is no workspace {arguments.workspace!r}. Leave it out.")
+    if arguments.command == "create":
+        return projects.ProjectResults(results=[_create(backend, caller, arguments)])
+    name = arguments.project or arguments.name
+    if arguments.command == "recent":
+        request = to_request(pb.RecentRequest, caller, arguments, project=name)
+        return projects.ProjectResults(
+            **fields_of(backend.ingest.call(backend.ingest.stub.Recent, request)), page=arguments.page
+        )
+    found, has_more = page_of(visible(backend, caller, name), arguments.page, arguments.page_size)
+    results = [_describe(backend, caller, each) for each in found]
+    return projects.ProjectResults(results=results, has_more=has_more, page=arguments.page)
+
+
+def set_default(backend: Backend, caller: Caller, arguments: projects.NamedProject) -> Done:
+    backend.ingest.call(
+        backend.ingest.stub.SetDefaultProject, to_request(pb.SetDefaultProjectRequest, caller, arguments)
+    )
+    return Done(message=f"Commands now use {arguments.project} unless given --project.")
+
+
+def bind_folder(backend: Backend, caller: Caller, arguments: projects.BindFolder) -> Done:
+    folders = _local_folders(backend, caller)
+    [named] = visible(backend, caller, arguments.project)
+    folder = folders.check(arguments.path)
+    folders.bind(named.id, folder)
+    return Done(message=f"{named.name} is now kept in {folder}.")
+
+
+def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) -> Done:
+    [named] = visible(backend, caller, arguments.project)
+    folder = backend.folders.status(named.id) if backend.folders else None
+    if backend.folders and folder:
+        backend.folders.rescan(named.id)
+        folder = backend.folders.status(named.id)
+    kept_on_disk = folder is not None and not folder.held and not folder.problems
+    request = pb.RemoveProjectRequest(
+        scope=caller.scope, project=named.id, with_files=arguments.delete_notes or kept_on_disk
+    )
+    backend.ingest.call(backend.ingest.stub.RemoveProject, request, timeout=600)
+    if backend.folders and folder:
+        backend.folders.unbind(named.id)
+    return Done(
+        message=f"Removed {named.name}." + (f" The files in {folder.path} are untouched." if folder else "")
+    )
+
+
+def ensure_first_project(backend: Backend, caller: Caller) -> None:
+    """An agent that comes to an empty embedded server gets somewhere to write."""
+    scope = caller.scope
+    if backend.first_folder is None or not caller.is_local or not scope.can_write or scope.only_project:
+        return
+    with backend.first_project_lock:
+        if backend.first_folder and not visible(backend, caller):
+            first = projects.Projects(
+                command="create",
+                name=_FIRST_PROJECT,
+                path=str(backend.first_folder),
+                request_id=uuid.uuid4().hex,
+            )
+            # If that folder cannot be used, the agent is told how to add a project instead.
+            with suppress(Refusal):
+                _create(backend, caller, first)
+        backend.first_folder = None
+
+
+def visible(backend: Backend, caller: Caller, name: str | None = None) -> list[pb.Project]:
+    request = pb.ListProjectsRequest(scope=caller.scope, project=name or "")
+    return list(backend.ingest.call(backend.ingest.stub.ListProjects, request).results)
+
+
+def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.Project:
+    folder = _local_folders(backend, caller).check(arguments.path) if arguments.path else None
+    request = to_request(pb.CreateProjectRequest, caller, arguments, request_id=request_id(caller, arguments))
+    created = backend.mutate(backend.ingest.stub.CreateProject, request, request.request_id).project
+    if backend.folders and folder:
+        try:
+            backend.folders.bind(created.id, folder)
+        except Refusal:
+            undo = pb.RemoveProjectRequest(scope=caller.scope, project=created.id)
+            backend.ingest.call(backend.ingest.stub.RemoveProject, undo)
+            raise
+    return _describe(backend, caller, created)
+
+
+def _describe(backend: Backend, caller: Caller, found: pb.Project) -> projects.Project:
+    folder = backend.folders.folder_of(found.id) if backend.folders and caller.is_local else None
+    return projects.Project(**fields_of(found), path=str(folder) if folder else None)
+
+
+def _local_folders(backend: Backend, caller: Caller) -> Folders:
+    if (
+        backend.folders is None
+        or not caller.is_local
+        or not caller.scope.can_write
+        or caller.scope.only_project
+    ):
+        raise Refusal(
+            Code.FORBIDDEN,
+            "Only the embedded server's local key, with no limits on it, can bind a folder. "
+            "Leave out path, or upload the folder: scrubjay project add NAME FOLDER",
+        )
+    return backend.folders

@@ -1,0 +1,57 @@
+"""The operations that only look: each checks its limits, then asks one service."""
+
+from __future__ import annotations
+
+from scrubjay.api import context, reading, search
+from scrubjay.api.errors import Code, Refusal, require_range
+from scrubjay.gateway.access import Caller
+from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.messages import fields_of, require_page, to_request
+from scrubjay.rpc.v1 import ingest_pb2, search_pb2
+
+
+def read(backend: Backend, caller: Caller, arguments: reading.Read) -> reading.Note:
+    request = to_request(ingest_pb2.ReadRequest, caller, arguments)
+    return reading.Note(**fields_of(backend.ingest.call(backend.ingest.stub.Read, request)))
+
+
+def list_folder(backend: Backend, caller: Caller, arguments: reading.List) -> reading.Listing:
+    require_page(arguments, backend.settings)
+    response = backend.ingest.call(
+        backend.ingest.stub.List, to_request(ingest_pb2.ListRequest, caller, arguments)
+    )
+    return reading.Listing(**fields_of(response), page=arguments.page)
+
+
+def find_passages(backend: Backend, caller: Caller, arguments: search.Search) -> search.Hits:
+    require_page(arguments, backend.settings)
+    longest = backend.settings.max_query_characters
+    if len(arguments.query) > longest:
+        raise Refusal(Code.TOO_LARGE, f"A query may have {longest:,} characters. Ask a shorter one.")
+    if not arguments.query.strip():
+        raise Refusal(Code.INVALID_ARGUMENT, "The query is empty. Give a question or some keywords.")
+    request = to_request(search_pb2.SearchRequest, caller, arguments)
+    response = backend.search.call(backend.search.stub.Search, request)
+    bound = [backend.folders.status(project) for project in response.project_ids] if backend.folders else []
+    if response.fresh and any(folder and folder.files_to_send for folder in bound):
+        response.fresh = False
+        response.warnings.append("Indexing is incomplete: the folder is still being read.")
+    return search.Hits(**fields_of(response), page=arguments.page)
+
+
+def follow_links(backend: Backend, caller: Caller, arguments: context.Context) -> context.Contexts:
+    require_page(arguments, backend.settings)
+    require_range("depth", arguments.depth, 1, backend.settings.max_graph_depth)
+    require_range("max_related", arguments.max_related, 0, backend.settings.max_page_size)
+    request = to_request(search_pb2.ContextRequest, caller, arguments)
+    reply = context.Contexts(
+        **fields_of(backend.search.call(backend.search.stub.Context, request)), page=arguments.page
+    )
+    for note in reply.results:
+        if note.partial:
+            lists = ", ".join(note.partial)
+            how = (
+                "Raise max_related" if note.partial == ["related"] else "Ask for this note with the next page"
+            )
+            reply.warnings.append(f"{note.file_path} is partial: it has more {lists}. {how} to see them.")
+    return reply

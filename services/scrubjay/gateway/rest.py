@@ -1,0 +1,101 @@
+"""The REST face: `POST /api/v1/<operation>` for each operation, and two routes that stream files."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from collections.abc import Awaitable, Callable, Iterator
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from pydantic_core import from_json
+
+from scrubjay.api.base import InProject, Operation
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.journal import Blob
+from scrubjay.api.operations import OPERATIONS
+from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.operations import Operations
+from scrubjay.gateway.threads import in_thread
+
+STATUS = {
+    Code.INVALID_ARGUMENT: 400,
+    Code.OUTSIDE_PROJECT: 400,
+    Code.FORBIDDEN: 403,
+    Code.NOT_FOUND: 404,
+    Code.AMBIGUOUS: 409,
+    Code.ALREADY_EXISTS: 409,
+    Code.REVISION_CONFLICT: 409,
+    Code.TOO_LARGE: 413,
+    Code.LOCKED: 423,
+    Code.RATE_LIMITED: 429,
+    Code.UNAVAILABLE: 503,
+    Code.OUTCOME_UNKNOWN: 504,
+}
+
+
+def rest_routes(backend: Backend) -> APIRouter:
+    router = APIRouter(prefix="/api/v1")
+    for operation in OPERATIONS:
+        router.add_route(f"{router.prefix}/{operation.name}", _endpoint(backend, operation), ["POST"])
+
+    @router.put("/blobs", operation_id="upload")
+    async def upload(request: Request, project: str) -> Blob:
+        """Store a file's bytes, to be named in a commit by their checksum."""
+        loop, body = asyncio.get_running_loop(), request.stream()
+
+        async def next_chunk() -> bytes | None:
+            return await anext(body, None)
+
+        chunks: Iterator[bytes] = iter(
+            lambda: asyncio.run_coroutine_threadsafe(next_chunk(), loop).result(), None
+        )
+        return await in_thread(Operations(backend, request.state.caller).upload, _named(project), chunks)
+
+    @router.get("/blobs/{checksum}", operation_id="download", response_class=StreamingResponse)
+    async def download(request: Request, project: str, checksum: str) -> Response:
+        """The bytes of any revision."""
+        chunks = Operations(backend, request.state.caller).download(_named(project), checksum)
+        # A refusal must come before the status line does.
+        first = await in_thread(next, chunks, b"")
+        return StreamingResponse(itertools.chain([first], chunks), media_type="application/octet-stream")
+
+    return router
+
+
+async def refusal_response(_request: Request, refusal: Refusal) -> Response:
+    return JSONResponse(refusal.as_dict(), STATUS[refusal.code])
+
+
+def _endpoint(backend: Backend, operation: Operation[Any, Any]) -> Callable[[Request], Awaitable[Response]]:
+    """Arguments are read as MCP reads them, so both faces forgive and refuse the same things."""
+
+    def call(operations: Operations, body: bytes) -> str:
+        try:
+            given = from_json(body or b"{}", allow_inf_nan=False)
+        except ValueError as error:
+            raise Refusal(
+                Code.INVALID_ARGUMENT, f"The body must be a JSON object of arguments: {error}."
+            ) from None
+        return str(operations.call(operation, operation.arguments.parse(given)).model_dump_json())
+
+    async def endpoint(request: Request) -> Response:
+        body = await _body(request, backend.settings.max_message_bytes)
+        reply = await in_thread(call, Operations(backend, request.state.caller), body)
+        return Response(reply, media_type="application/json")
+
+    return endpoint
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise Refusal(Code.TOO_LARGE, f"A request may have {limit:,} bytes. Send less at a time.")
+    return bytes(body)
+
+
+def _named(project: str) -> str:
+    return InProject.parse({"project": project}).project or ""

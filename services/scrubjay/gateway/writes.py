@@ -1,0 +1,68 @@
+"""The operations that change notes. In a bound folder, each is settled with the disk before and after."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import grpc
+
+from scrubjay.api import writing
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.gateway.access import Caller
+from scrubjay.gateway.backend import Backend, request_id
+from scrubjay.gateway.messages import fields_of, to_request
+from scrubjay.gateway.projects import ensure_first_project
+from scrubjay.rpc.v1 import ingest_pb2 as pb
+
+Request = pb.WriteRequest | pb.EditRequest | pb.MoveRequest | pb.DeleteRequest
+
+
+def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing.Written:
+    _require_fit(backend, arguments.content)
+    ensure_first_project(backend, caller)
+    request = to_request(pb.WriteRequest, caller, arguments, has_tags=arguments.tags is not None)
+    return writing.Written(**_apply(backend, caller, arguments, backend.ingest.stub.Write, request))
+
+
+def edit(backend: Backend, caller: Caller, arguments: writing.Edit) -> writing.Written:
+    _require_fit(backend, arguments.content or "")
+    request = to_request(pb.EditRequest, caller, arguments)
+    return writing.Written(**_apply(backend, caller, arguments, backend.ingest.stub.Edit, request))
+
+
+def move(backend: Backend, caller: Caller, arguments: writing.Move) -> writing.Moved:
+    request = to_request(pb.MoveRequest, caller, arguments)
+    return writing.Moved(**_apply(backend, caller, arguments, backend.ingest.stub.Move, request))
+
+
+def delete(backend: Backend, caller: Caller, arguments: writing.Delete) -> writing.Deleted:
+    request = to_request(pb.DeleteRequest, caller, arguments)
+    return writing.Deleted(**_apply(backend, caller, arguments, backend.ingest.stub.Delete, request))
+
+
+def _apply(
+    backend: Backend,
+    caller: Caller,
+    arguments: writing.Guarded,
+    method: grpc.UnaryUnaryMultiCallable[Any, Any],
+    request: Request,
+) -> dict[str, Any]:
+    request.request_id = request_id(caller, arguments)
+    if backend.folders is None:
+        return fields_of(backend.mutate(method, request, request.request_id))
+    lookup = to_request(pb.LocateRequest, caller, arguments)
+    place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
+    if place.missing and not place.paths:
+        # It may be the title of a file that was made by hand a moment ago.
+        backend.folders.rescan(place.project_id)
+        place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
+    with backend.folders.writing(place.project_id, place.paths) as folder_warnings:
+        reply = fields_of(backend.mutate(method, request, request.request_id))
+    return reply | {"warnings": [*reply.get("warnings", []), *folder_warnings]}
+
+
+def _require_fit(backend: Backend, content: str) -> None:
+    limit = backend.settings.max_note_bytes
+    if len(content.encode()) > limit:
+        message = f"A note may have {limit:,} bytes. Split it, or raise SCRUBJAY_MAX_NOTE_BYTES."
+        raise Refusal(Code.TOO_LARGE, message)
