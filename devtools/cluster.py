@@ -132,7 +132,7 @@ def _is_serving(address: str) -> bool:
     # A pool of its own, or the channel would inherit the back-off of the last poll.
     options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
     with grpc.insecure_channel(address, options) as channel, suppress(grpc.RpcError):
-        reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=2)
+        reply = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=2)  # type: ignore[attr-defined]
         return bool(reply.status == health_pb2.HealthCheckResponse.SERVING)
     return False
 

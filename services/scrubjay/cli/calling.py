@@ -1,0 +1,44 @@
+"""What commands share: two options, and a call to the server."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from scrubjay.api.base import A, Operation, R
+    from scrubjay.api.projects import Project
+    from scrubjay.client.sdk import Client
+
+ProjectOption = Annotated[str | None, typer.Option("--project", "-p", help="A project's name.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+@cache
+def client() -> Client:
+    from scrubjay.client.sdk import Client
+
+    return Client(agent="command line")
+
+
+def call(operation: Operation[A, R], **arguments: object) -> R:
+    return client().call(operation, operation.arguments.parse(arguments))
+
+
+def all_projects(name: str | None = None) -> Iterator[Project]:
+    from scrubjay.api.projects import PROJECT, Project
+
+    for page in itertools.count(1):
+        listed = call(PROJECT, command="list", project=name, page=page)
+        yield from (project for project in listed.results if isinstance(project, Project))
+        if not listed.has_more:
+            return
+
+
+def or_default(project: str | None) -> str | None:
+    """A person at a terminal has a default project. An agent does not, lest it write to the wrong one."""
+    return project or next((each.id for each in all_projects() if each.is_default), None)

@@ -1,0 +1,84 @@
+"""status, reindex and model fetch."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.cli.calling import JsonOption, ProjectOption, call
+from scrubjay.cli.output import show
+from scrubjay.cli.run import load_settings
+from scrubjay.client.home import Home
+
+app = typer.Typer()
+model = typer.Typer(help="Manage the encoder's files.", no_args_is_help=True)
+app.add_typer(model, name="model")
+
+
+@app.command()
+def status(
+    project: ProjectOption = None,
+    wait: Annotated[bool, typer.Option("--wait", help="Wait for bound folders and every stage.")] = False,
+    timeout: Annotated[float | None, typer.Option(min=0, help="Seconds to wait at most.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show how far indexing has come, and any file that has a problem."""
+    from scrubjay.api.health import RESCAN, STATUS
+
+    if not wait:
+        show(call(STATUS, project=project), as_json)
+        return
+    call(RESCAN, project=project)
+    _show_when_indexed(project, timeout, as_json)
+
+
+@app.command()
+def reindex(
+    project: ProjectOption = None,
+    search: Annotated[
+        bool, typer.Option("--search", help="Only passages and indexes; reuse vectors.")
+    ] = False,
+    embeddings: Annotated[
+        bool, typer.Option("--embeddings", help="Only encode every passage again.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Rebuild everything that is derived from the files, while serving."""
+    from scrubjay.api.health import REINDEX
+
+    call(REINDEX, project=project, search=search, embeddings=embeddings)
+    _show_when_indexed(project, None, as_json)
+
+
+@model.command()
+def fetch(
+    to: Annotated[Path | None, typer.Option(help="Also copy it here, for a machine with no network.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Download the encoder now, rather than when it is first needed."""
+    from scrubjay.api.health import Done
+    from scrubjay.embed.model_files import copy_model, locate_model
+    from scrubjay.runtime.errors import Unavailable
+
+    name = load_settings(Home.from_environment()).model
+    try:
+        files = locate_model(name)
+        if to:
+            copy_model(files, to)
+    except (Unavailable, OSError) as error:
+        raise Refusal(Code.UNAVAILABLE, str(error)) from None
+    copied = f" To use the copy, set SCRUBJAY_MODEL={to.absolute()}" if to else ""
+    show(Done(message=f"{name} is ready.{copied}"), as_json)
+
+
+def _show_when_indexed(project: str | None, timeout: float | None, as_json: bool) -> None:
+    from scrubjay.cli.progress import progress_bars, wait_for_indexing
+
+    with progress_bars() as report:
+        reply = wait_for_indexing(project, report, timeout)
+    if reply.unavailable:
+        raise Refusal(Code.UNAVAILABLE, f"Indexing cannot finish yet.\n{reply.as_text()}")
+    show(reply, as_json)

@@ -1,0 +1,33 @@
+"""What commands print. A note's text never reaches the terminal as an escape sequence."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from typing import TYPE_CHECKING, TextIO
+
+from scrubjay.api.errors import Refusal
+
+if TYPE_CHECKING:
+    from scrubjay.api.base import Reply
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    printable = _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
+    print(
+        printable.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream, flush=True
+    )
+
+
+def show(reply: Reply, as_json: bool) -> None:
+    say(json.dumps(reply.model_dump(mode="json"), indent=1) if as_json else reply.as_text())
+
+
+def refuse(refusal: Refusal, as_json: bool) -> None:
+    if as_json:
+        say(json.dumps(refusal.as_dict(), indent=1))
+    say(f"{refusal.code}: {refusal.message}", sys.stderr)

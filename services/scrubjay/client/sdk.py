@@ -1,0 +1,63 @@
+"""Calls any operation from Python."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Self
+from urllib.parse import quote
+
+from scrubjay.api import headers
+from scrubjay.api.base import A, Mutation, Operation, R
+from scrubjay.api.errors import outcome_unknown
+from scrubjay.api.journal import Blob
+from scrubjay.client.connection import Answer, Connection, Server, Unreachable, default_server
+
+
+class Client:
+    """Thread-safe. Without a URL it uses SCRUBJAY_URL, or the embedded server. Raises `Refusal`."""
+
+    def __init__(self, url: str | None = None, key: str = "", agent: str = "sdk") -> None:
+        self._connection = Connection(partial(Server, url, key) if url else default_server)
+        self._headers = {headers.AGENT: quote(agent)}
+
+    def call(self, operation: Operation[A, R], arguments: A) -> R:
+        changes = isinstance(arguments, Mutation)
+        request_id = getattr(arguments, "request_id", None) or uuid.uuid4().hex
+        body = arguments.model_dump_json(exclude_unset=True).encode()
+        try:
+            answer = self._connection.post(
+                f"/api/v1/{operation.name}", body, {**self._headers, headers.REQUEST_ID: quote(request_id)}
+            )
+        except Unreachable as error:
+            raise outcome_unknown(request_id) if changes and error.sent else error from None
+        if answer.status == 200:
+            return operation.reply.model_validate_json(answer.body)
+        refusal = answer.refusal()
+        raise outcome_unknown(request_id) if changes and answer.in_doubt(refusal) else refusal
+
+    def upload(self, project: str, chunks: Iterable[bytes]) -> Blob:
+        with self._connection.exchange(
+            "PUT", f"/api/v1/blobs?project={quote(project)}", chunks, self._headers
+        ) as response:
+            answer = Answer(response.status, response.read())
+        if answer.status != 200:
+            raise answer.refusal()
+        return Blob.model_validate_json(answer.body)
+
+    def download(self, project: str, checksum: str) -> Iterator[bytes]:
+        path = f"/api/v1/blobs/{quote(checksum, safe='')}?project={quote(project)}"
+        with self._connection.exchange("GET", path, None, self._headers) as response:
+            if response.status != 200:
+                raise Answer(response.status, response.read()).refusal()
+            yield from iter(partial(response.read, 1 << 20), b"")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()

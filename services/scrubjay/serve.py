@@ -1,0 +1,188 @@
+"""Builds the services from settings. The only place that knows them all.
+
+Each is imported only by the process that runs it.
+"""
+
+from __future__ import annotations
+
+import gc
+import logging
+import os
+import secrets
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+
+from filelock import FileLock, Timeout
+from grpc import Channel
+from tenacity import Retrying, before_sleep_log, retry_if_exception_type, stop_after_delay, wait_fixed
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.migrations import migrate
+from scrubjay.client.home import Home, ServerRecord
+from scrubjay.rpc.v1.embed_pb2_grpc import EmbedServiceStub
+from scrubjay.rpc.v1.ingest_pb2_grpc import IngestServiceStub
+from scrubjay.rpc.v1.search_pb2_grpc import SearchServiceStub
+from scrubjay.runtime.background import Background
+from scrubjay.runtime.blobs import Blobs, open_blobs
+from scrubjay.runtime.bus import open_bus
+from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.grpc_client import Peer, Stub
+from scrubjay.runtime.grpc_server import GrpcServer
+from scrubjay.runtime.settings import Settings
+from scrubjay.runtime.telemetry import start_telemetry
+from scrubjay.runtime.worker import Pipeline
+
+log = logging.getLogger(__name__)
+
+# What a service cannot do without when it runs apart from the others.
+_NEEDS = {
+    "gateway": ("admin_key", "ingest_address", "search_address"),
+    "ingest": ("blobs_url", "bus_url", "grpc_port"),
+    "parse": ("blobs_url", "bus_url"),
+    "embed": ("bus_url", "grpc_port"),
+    "search": ("bus_url", "lexical_url", "embed_address", "grpc_port"),
+}
+
+
+def run(settings: Settings, home: Home, service: str | None) -> None:
+    """Run one service, or all five, until told to stop."""
+    # A request changes threads several times, and each time waits this long behind a busy stage.
+    sys.setswitchinterval(0.0005)
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    home.create()
+    with ExitStack() as cleanup:
+        if service is None:
+            _take_home(home, cleanup)
+            settings = settings.model_copy(
+                update={"service_token": settings.service_token or secrets.token_hex()}
+            )
+        else:
+            _require_settings(settings, service)
+        cleanup.callback(start_telemetry(settings, f"scrubjay-{service}" if service else "scrubjay"))
+        process = _Process(settings, home, cleanup)
+        if service != "gateway":
+            process.start_backend([service] if service else ["ingest", "parse", "embed", "search"])
+        if service in (None, "gateway"):
+            process.run_gateway(embedded=service is None)
+        else:
+            stopping.wait()
+
+
+class _Process:
+    def __init__(self, settings: Settings, home: Home, cleanup: ExitStack) -> None:
+        self._settings, self._home, self._cleanup = settings, home, cleanup
+        self._data = home.root / "data"
+        self._data.mkdir(mode=0o700, exist_ok=True)
+        self._catalog = Catalog(settings.catalog_url, self._data / "catalog.db")
+        cleanup.callback(self._catalog.close)
+        # A database server may still be starting.
+        Retrying(
+            retry=retry_if_exception_type(Unavailable),
+            stop=stop_after_delay(60 if settings.catalog_url else 0),
+            wait=wait_fixed(1),
+            before_sleep=before_sleep_log(log, logging.WARNING),
+            reraise=True,
+        )(migrate, self._catalog)
+
+    @cached_property
+    def _blobs(self) -> Blobs:
+        settings = self._settings
+        return open_blobs(
+            settings.blobs_url, self._data / "blobs", settings.blobs_access_key, settings.blobs_secret_key
+        )
+
+    @cached_property
+    def _grpc(self) -> GrpcServer:
+        return GrpcServer(self._settings)
+
+    def _peer(self, name: str, address: str, stub: Callable[[Channel], Stub]) -> Peer[Stub]:
+        peer = Peer(name, address or f"127.0.0.1:{self._grpc.port}", self._settings.service_token, stub)
+        self._cleanup.callback(peer.close)
+        return peer
+
+    def start_backend(self, services: list[str]) -> None:
+        settings, background = self._settings, Background()
+        pipeline = Pipeline(self._catalog, open_bus(settings.bus_url), background, settings)
+        if "ingest" in services:
+            from scrubjay.ingest import service as ingest
+            from scrubjay.ingest.store import Store
+
+            ingest.serve(self._grpc, Store(self._catalog, self._blobs, pipeline.bus, settings))
+        if "parse" in services:
+            from scrubjay.parse import service as parse
+
+            parse.serve(pipeline, self._blobs)
+        if "embed" in services:
+            from scrubjay.embed.service import EmbedService
+
+            EmbedService(pipeline).serve(self._grpc)
+        if "search" in services:
+            from scrubjay.search import service as search
+            from scrubjay.search.indexes import Indexes
+
+            embed = self._peer("embed", settings.embed_address, EmbedServiceStub)
+            indexes = Indexes(settings, self._home.root / "index", embed)
+            self._cleanup.callback(indexes.close)
+            search.serve(self._grpc, pipeline, indexes)
+        # Run last to first: finish the calls, then the stages.
+        self._cleanup.callback(background.join, timeout=5)
+        self._cleanup.callback(pipeline.bus.close)
+        self._cleanup.callback(self._grpc.stop)
+        self._cleanup.callback(background.stopping.set)
+        self._grpc.start()
+        background.start()
+        log.info("%s listening for gRPC on port %s", ", ".join(services), self._grpc.port)
+
+    def run_gateway(self, embedded: bool) -> None:
+        from scrubjay.gateway.access import Gate
+        from scrubjay.gateway.app import build_app
+        from scrubjay.gateway.backend import Backend
+        from scrubjay.gateway.http_server import listen, serve_http, url_of
+        from scrubjay.gateway.operations import Operations
+
+        settings, home = self._settings, self._home
+        last = home.last_server()
+        listener = self._cleanup.enter_context(listen(settings.host, settings.port, last.port if last else 0))
+        record = ServerRecord(url_of(listener), listener.getsockname()[1], os.getpid(), secrets.token_hex(8))
+        gate = Gate(self._catalog, settings.admin_key, home.ensure_local_key() if embedded else "")
+        ingest = self._peer("ingest", settings.ingest_address, IngestServiceStub)
+        backend = Backend(settings, ingest, self._peer("search", settings.search_address, SearchServiceStub))
+        if embedded:
+            from scrubjay.client.sync.bound import BoundFolders
+
+            backend.folders = folders = BoundFolders(
+                Operations(backend, gate.folder_sync()), home.sync_state, home.root
+            )
+            backend.first_folder = home.first_folder
+            self._cleanup.callback(folders.stop)
+            folders.start()
+            home.record_server(record)
+        log.info("Serving MCP at %s/mcp and REST at %s/api/v1", record.url, record.url)
+        # What was imported stays for good, so the collector need not walk it again and again.
+        gc.freeze()
+        serve_http(
+            listener, lambda stop: build_app(backend, gate, record.instance, stop if embedded else None)
+        )
+
+
+def _take_home(home: Home, cleanup: ExitStack) -> None:
+    try:
+        # The last server may still be stopping.
+        cleanup.enter_context(FileLock(home.server_lock, timeout=20))
+    except Timeout:
+        raise Refusal(
+            Code.ALREADY_EXISTS, f"Another server is using {home.root}. Run `scrubjay stop`."
+        ) from None
+
+
+def _require_settings(settings: Settings, service: str) -> None:
+    needed = ("catalog_url", "service_token", *_NEEDS[service])
+    if missing := [f"SCRUBJAY_{name.upper()}" for name in needed if not getattr(settings, name)]:
+        raise Refusal(Code.INVALID_ARGUMENT, f"To run {service} by itself, set {', '.join(missing)}.")
