@@ -1,0 +1,1 @@
+"""Drives Scrubjay from outside, as its users do."""
