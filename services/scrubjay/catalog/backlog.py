@@ -15,7 +15,7 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, lit
 from sqlalchemy.dialects import postgresql, sqlite
 
 from scrubjay.catalog.database import upsert
-from scrubjay.catalog.tables import backlog, files, projects
+from scrubjay.catalog.tables import backlog, files, projects, removed_projects
 from scrubjay.catalog.values import SECOND, new_id, now
 
 MAX_ATTEMPTS = 4
@@ -92,6 +92,8 @@ _CLAIM = (
             .where(
                 backlog.c.stage == bindparam("for_stage"),
                 backlog.c.file_id.in_(bindparam("file_ids", expanding=True)),
+                # A write that moved a file to the single lane takes it out of an import's batch.
+                backlog.c.bulk == bindparam("in_bulk"),
                 backlog.c.due_at < bindparam("now"),
                 backlog.c.attempts < bindparam("below_attempts"),
             )
@@ -112,17 +114,18 @@ def claim(
     file_ids: Sequence[str],
     seconds: float,
 ) -> Lease:
-    """Lease whichever of the files are waiting. One that has failed before is only leased alone."""
+    """Lease those of the files that wait in this lane. One that has failed before is only leased alone."""
     lease_id, moment = new_id(), now()
     values = {
         "id": lease_id,
         "for_stage": stage.value,
         "file_ids": file_ids,
+        "in_bulk": bulk,
         "now": moment,
         "until": moment + int(seconds * SECOND),
         "below_attempts": MAX_ATTEMPTS if len(file_ids) == 1 else 1,
     }
-    return Lease(lease_id, stage, workspace_id, bulk, dict(connection.execute(_CLAIM, values).tuples().all()))
+    return Lease(lease_id, stage, workspace_id, bulk, dict(connection.execute(_CLAIM, values).all()))
 
 
 def renew(connection: Connection, lease: Lease, seconds: float) -> None:
@@ -152,10 +155,11 @@ def finish(connection: Connection, lease: Lease) -> tuple[list[str], list[str]]:
 
 
 def redo(connection: Connection, lease: Lease, file_ids: Iterable[str]) -> None:
-    """Queue files again, unless their project has been removed meanwhile."""
-    remaining = set(
-        connection.scalars(select(projects.c.id).where(projects.c.id.in_({*lease.files.values()})))
-    )
+    """Queue files again. If their project has gone meanwhile, have the indexes forget it once more."""
+    owners = {*lease.files.values()}
+    remaining = set(connection.scalars(select(projects.c.id).where(projects.c.id.in_(owners))))
+    if gone := [{"id": each, "workspace_id": lease.workspace_id} for each in owners - remaining]:
+        connection.execute(upsert(connection, removed_projects).on_conflict_do_nothing(), gone)
     again = {file: lease.files[file] for file in file_ids if lease.files[file] in remaining}
     enqueue(connection, lease.stage, again, lease.bulk)
 
@@ -163,9 +167,11 @@ def redo(connection: Connection, lease: Lease, file_ids: Iterable[str]) -> None:
 def release(connection: Connection, lease: Lease, error: str, at_fault: bool) -> None:
     """Give the files back. An outage is not their fault, and brings them no nearer to being parked."""
     connection.execute(_HELD, {"id": lease.id})
+    if at_fault:
+        # A file that has changed since is not the one that failed.
+        connection.execute(_AGAIN.where(backlog.c.requeued), {"id": lease.id})
     attempts = backlog.c.attempts if at_fault else 0
-    held = update(backlog).where(backlog.c.lease == lease.id)
-    connection.execute(held.values(lease=None, due_at=0, error=error, attempts=attempts))
+    connection.execute(_AGAIN.values(error=error, attempts=attempts), {"id": lease.id})
 
 
 def overdue(connection: Connection, stage: Stage, bulk: bool, before: int) -> list[tuple[str, str, int]]:

@@ -73,7 +73,10 @@ def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.I
 def _reachable(failure: type[Unavailable] = Unavailable) -> Iterator[None]:
     try:
         yield
-    except _FAILURES as error:
+    except (exc.DBAPIError, exc.TimeoutError) as error:
+        # SQLite reports a damaged file with the base class itself.
+        if not isinstance(error, _FAILURES) and type(error) is not exc.DatabaseError:
+            raise
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise failure(f"The catalog cannot be used: {cause}") from error
 

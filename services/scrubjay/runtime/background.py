@@ -33,7 +33,7 @@ class Background:
 
     def _loop(self, name: str, step: Callable[[], None], pause: float) -> None:
         outage = ""
-        while not self.stopping.wait(pause):
+        while not self.stopping.is_set():
             try:
                 step()
             except Unavailable as error:
@@ -44,3 +44,4 @@ class Background:
             except Exception:
                 log.exception("%s failed", name)
                 self.stopping.wait(1)
+            self.stopping.wait(pause)

@@ -115,7 +115,8 @@ class _Worker:
             for stage in following:
                 backlog.enqueue(connection, stage, {file: lease.files[file] for file in held}, self._bulk)
         announce(self._bus, following, lease.workspace_id, held, self._bulk)
-        announce(self._bus, [self._stage], lease.workspace_id, changed, bulk=False)
+        for bulk in (False, True):
+            announce(self._bus, [self._stage], lease.workspace_id, changed, bulk)
         if lost := lease.files.keys() - set(held):
             # Our lease ran out, so we may have written over a newer worker's index entries.
             with self._catalog.writing(durable=False) as connection:

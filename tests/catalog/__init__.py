@@ -1,0 +1,1 @@
+"""The catalog, its backlog and the stage worker, on SQLite and on PostgreSQL."""
