@@ -12,13 +12,14 @@ import secrets
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 
 from filelock import FileLock, Timeout
 from grpc import Channel
-from tenacity import Retrying, before_sleep_log, retry_if_exception_type, stop_after_delay, wait_fixed
+from tenacity import Retrying, before_sleep_log, retry_if_exception_type, wait_fixed
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.database import Catalog
@@ -66,7 +67,7 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
         else:
             _require_settings(settings, service)
         cleanup.callback(start_telemetry(settings, f"scrubjay-{service}" if service else "scrubjay"))
-        process = _Process(settings, home, cleanup)
+        process = _Process(settings, home, cleanup, stopping)
         if service != "gateway":
             process.start_backend([service] if service else ["ingest", "parse", "embed", "search"])
         if service in (None, "gateway"):
@@ -76,16 +77,17 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
 
 
 class _Process:
-    def __init__(self, settings: Settings, home: Home, cleanup: ExitStack) -> None:
-        self._settings, self._home, self._cleanup = settings, home, cleanup
+    def __init__(self, settings: Settings, home: Home, cleanup: ExitStack, stopping: threading.Event) -> None:
+        self._settings, self._home, self._cleanup, self._stopping = settings, home, cleanup, stopping
         self._data = home.root / "data"
         self._data.mkdir(mode=0o700, exist_ok=True)
         self._catalog = Catalog(settings.catalog_url, self._data / "catalog.db")
         cleanup.callback(self._catalog.close)
         # A database server may still be starting.
+        deadline = time.monotonic() + (60 if settings.catalog_url else 0)
         Retrying(
             retry=retry_if_exception_type(Unavailable),
-            stop=stop_after_delay(60 if settings.catalog_url else 0),
+            stop=lambda state: stopping.is_set() or time.monotonic() > deadline,
             wait=wait_fixed(1),
             before_sleep=before_sleep_log(log, logging.WARNING),
             reraise=True,
@@ -167,9 +169,8 @@ class _Process:
         log.info("Serving MCP at %s/mcp and REST at %s/api/v1", record.url, record.url)
         # What was imported stays for good, so the collector need not walk it again and again.
         gc.freeze()
-        serve_http(
-            listener, lambda stop: build_app(backend, gate, record.instance, stop if embedded else None)
-        )
+        app = build_app(backend, gate, record.instance, self._stopping.set if embedded else None)
+        serve_http(listener, app, self._stopping)
 
 
 def _take_home(home: Home, cleanup: ExitStack) -> None:

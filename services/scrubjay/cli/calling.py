@@ -1,13 +1,16 @@
-"""What commands share: two options, and a call to the server."""
+"""What commands share: two options, paths, and a call to the server."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from scrubjay.api.errors import Code, Refusal
 
 if TYPE_CHECKING:
     from scrubjay.api.base import A, Operation, R
@@ -32,11 +35,22 @@ def call(operation: Operation[A, R], **arguments: object) -> R:
 def all_projects(name: str | None = None) -> Iterator[Project]:
     from scrubjay.api.projects import PROJECT, Project
 
+    if name == "":
+        raise Refusal(Code.INVALID_ARGUMENT, "The project's name is empty. See `scrubjay project list`.")
     for page in itertools.count(1):
         listed = call(PROJECT, command="list", project=name, page=page)
         yield from (project for project in listed.results if isinstance(project, Project))
         if not listed.has_more:
             return
+
+
+def absolute(folder: Path) -> Path:
+    """The server has a working folder of its own."""
+    try:
+        return folder.expanduser().absolute()
+    except RuntimeError:
+        # `~name` is no user's home, so it is a name like any other.
+        return folder.absolute()
 
 
 def or_default(project: str | None) -> str | None:

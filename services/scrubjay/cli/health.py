@@ -28,7 +28,7 @@ def status(
     """Show how far indexing has come, and any file that has a problem."""
     from scrubjay.api.health import RESCAN, STATUS
 
-    if not wait:
+    if not wait and timeout is None:
         show(call(STATUS, project=project), as_json)
         return
     call(RESCAN, project=project)

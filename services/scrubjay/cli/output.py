@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from typing import TYPE_CHECKING, TextIO
@@ -18,9 +19,13 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def say(text: str, stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     printable = _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", text.replace("\r\n", "\n"))
-    print(
-        printable.encode(stream.encoding, "backslashreplace").decode(stream.encoding), file=stream, flush=True
-    )
+    encodable = printable.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
+    try:
+        print(encodable, file=stream, flush=True)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python would flush once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        sys.exit(1)
 
 
 def show(reply: Reply, as_json: bool) -> None:
@@ -28,6 +33,6 @@ def show(reply: Reply, as_json: bool) -> None:
 
 
 def refuse(refusal: Refusal, as_json: bool) -> None:
+    say(f"{refusal.code}: {refusal.message}", sys.stderr)
     if as_json:
         say(json.dumps(refusal.as_dict(), indent=1))
-    say(f"{refusal.code}: {refusal.message}", sys.stderr)

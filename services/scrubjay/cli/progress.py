@@ -13,7 +13,7 @@ from scrubjay.api.health import STATUS, StatusReply
 from scrubjay.cli.calling import call
 
 # Without a timeout, how long to wait while nothing moves: with a known cause, and with none.
-_OUTAGE_SECONDS = 8
+_OUTAGE_SECONDS = 5
 _STALL_SECONDS = 300
 
 Report = Callable[[str, int, int], None]
@@ -53,7 +53,8 @@ def wait_for_indexing(project: str | None, report: Report, timeout: float | None
             last, moved = waiting, time.monotonic()
         still = time.monotonic() - moved
         if timeout is None and status.unavailable and still > _OUTAGE_SECONDS:
-            return call(STATUS, project=project)
+            # The cause is out of sight for the moment that a stage spends trying again.
+            return call(STATUS, project=project).model_copy(update={"unavailable": status.unavailable})
         if still > _STALL_SECONDS if timeout is None else time.monotonic() - started > timeout:
             raise Refusal(
                 Code.UNAVAILABLE, f"Indexing has not finished. It goes on in the server.\n{status.as_text()}"

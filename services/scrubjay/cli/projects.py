@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import os
+import shlex
+import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption, ProjectOption, all_projects, call, client, or_default
-from scrubjay.cli.output import show
+from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, all_projects, call, client, or_default
+from scrubjay.cli.output import say, show
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
     from scrubjay.api.health import Problem
+    from scrubjay.api.projects import Project
 
 app = typer.Typer(help="Add, list and remove projects.", no_args_is_help=True)
 
@@ -38,13 +43,16 @@ def add(
     from scrubjay.api.projects import PROJECT
     from scrubjay.client.connection import team_server
 
-    folder = folder.expanduser().absolute() if folder else None
-    to_upload = folder if team_server() else None
-    if to_upload and not to_upload.is_dir():
-        raise Refusal(Code.NOT_FOUND, f"{to_upload} is not a folder. Check the path.")
+    folder = absolute(folder) if folder else None
+    to_upload = _existing(folder) if folder and team_server() else None
     bound = str(folder) if folder and not to_upload else None
-    [project] = call(PROJECT, command="create", name=name, path=bound, set_default=default).results
-    _index(project.id, to_upload, wait, as_json)
+    is_new = bound and not os.path.lexists(bound)
+    [created] = call(PROJECT, command="create", name=name, path=bound, set_default=default).results
+    project = cast("Project", created)
+    if is_new:
+        undo = f"If you meant another: scrubjay project move {shlex.quote(name)} FOLDER"
+        say(f"{folder} did not exist, so a new, empty folder was made there. {undo}", sys.stderr)
+    _index(project, to_upload, wait, as_json)
 
 
 @app.command("list")
@@ -77,9 +85,13 @@ def move(
 ) -> None:
     """Bind a project to another folder, such as one that you have moved."""
     from scrubjay.api.projects import BIND_FOLDER
+    from scrubjay.client.connection import team_server
 
-    call(BIND_FOLDER, project=name, path=str(folder.expanduser().absolute()))
-    _index(name, None, True, as_json)
+    folder = _existing(absolute(folder))
+    [project] = all_projects(name)
+    if not team_server():
+        call(BIND_FOLDER, project=project.id, path=str(folder))
+    _index(project, folder if team_server() else None, True, as_json)
 
 
 @app.command()
@@ -102,7 +114,7 @@ def index(
     call(RESCAN, project=found[0].id, confirm_deletions=confirm_deletions)
     uploaded = Bindings(Home.from_environment().sync_state, "team").all()
     to_upload = uploaded.get(found[0].id) if team_server() else None
-    _index(found[0].id, to_upload, True, as_json)
+    _index(found[0], to_upload, True, as_json)
 
 
 @app.command()
@@ -115,24 +127,43 @@ def remove(
 ) -> None:
     """Remove a project with its history. A bound folder is left as it is."""
     from scrubjay.api.projects import REMOVE_PROJECT
+    from scrubjay.client.sync.bindings import Bindings
 
-    show(call(REMOVE_PROJECT, project=name, delete_notes=delete_notes), as_json)
+    [project] = all_projects(name)
+    removed = call(REMOVE_PROJECT, project=project.id, delete_notes=delete_notes)
+    uploads = Bindings(Home.from_environment().sync_state, "team")
+    if project.id in uploads.all():
+        uploads.drop(project.id)
+    show(removed, as_json)
 
 
-def _index(project: str, to_upload: Path | None, wait: bool, as_json: bool) -> None:
+def _existing(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise Refusal(Code.NOT_FOUND, f"{folder} is not a folder. Check the path.")
+    return folder
+
+
+def _index(project: Project, to_upload: Path | None, wait: bool, as_json: bool) -> None:
     from scrubjay.api.health import STATUS
     from scrubjay.cli.progress import progress_bars, wait_for_indexing
 
-    left_out: list[Problem] = []
     with progress_bars() as report:
-        if to_upload:
-            from scrubjay.client.sync.upload import upload_folder
-
-            home = Home.from_environment()
-            home.create()
-            left_out = upload_folder(
-                client(), project, to_upload, home.sync_state, partial(report, "Uploaded")
-            )
-        status = wait_for_indexing(project, report) if wait else call(STATUS, project=project)
+        left_out = _upload(project, to_upload, partial(report, "Uploaded")) if to_upload else []
+        status = wait_for_indexing(project.id, report) if wait else call(STATUS, project=project.id)
     status.projects[0].problems += left_out
     show(status, as_json)
+
+
+def _upload(project: Project, folder: Path, progress: Callable[[int, int], None]) -> list[Problem]:
+    from scrubjay.client.sync.upload import upload_folder
+
+    home = Home.from_environment()
+    home.create()
+    try:
+        return upload_folder(client(), project.id, folder, home.sync_state, progress)
+    except (Refusal, KeyboardInterrupt):
+        say(
+            f"The upload is incomplete. To go on: scrubjay project index {shlex.quote(project.name)}",
+            sys.stderr,
+        )
+        raise

@@ -43,6 +43,8 @@ def serve(
         run(settings, home, service)
     except Unavailable as error:
         raise Refusal(Code.UNAVAILABLE, str(error)) from None
+    except PermissionError as error:
+        raise home.unusable(error) from None
     except ModuleNotFoundError as error:
         message = f"These settings need {error.name}. Install Scrubjay with its `cluster` extra."
         raise Refusal(Code.UNAVAILABLE, message) from None
@@ -88,6 +90,10 @@ def load_settings(home: Home) -> Settings:
         return Settings.load(home.config_file)
     except (TOMLDecodeError, UnicodeDecodeError) as error:
         raise Refusal(Code.INVALID_ARGUMENT, f"{home.config_file} is not TOML in UTF-8: {error}.") from None
+    except OSError as error:
+        raise Refusal(Code.UNAVAILABLE, f"{home.config_file} cannot be read: {error.strerror}.") from None
     except ValidationError as error:
-        faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        faults = "; ".join(
+            f"{fault['loc'][0]}: {fault['msg'].removeprefix('Value error, ')}" for fault in error.errors()
+        )
         raise Refusal(Code.INVALID_ARGUMENT, f"Check SCRUBJAY_* and {home.config_file}. {faults}.") from None

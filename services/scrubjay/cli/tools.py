@@ -14,7 +14,7 @@ from scrubjay.api.base import Operation
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.operations import TOOLS
 from scrubjay.api.schemas import input_schema
-from scrubjay.cli.calling import JsonOption, ProjectOption, call, or_default
+from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, call, or_default
 from scrubjay.cli.output import show
 
 # The argument that a command also takes without its flag.
@@ -49,7 +49,7 @@ def _command(operation: Operation[Any, Any]) -> Callable[..., None]:
         if operation.name != "project":
             arguments["project"] = or_default(arguments["project"])
         elif arguments["path"]:
-            arguments["path"] = str(Path(arguments["path"]).expanduser().absolute())
+            arguments["path"] = str(absolute(Path(arguments["path"])))
         show(call(operation, **arguments), as_json)
 
     annotations = {

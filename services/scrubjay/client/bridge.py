@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import json
 import threading
+import traceback
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -55,6 +56,10 @@ class Bridge:
         except Refusal as refusal:
             in_doubt = isinstance(refusal, Unreachable) and refusal.sent and _changes_notes(params)
             self._send(_refused(message, outcome_unknown(request_id) if in_doubt else refusal))
+        except Exception as error:
+            # The pool would swallow it, and the host would wait for ever.
+            traceback.print_exc()
+            self._send(_error(message.get("id"), _INTERNAL_ERROR, f"The bridge failed: {error!r}"))
 
     def _checked(self, message: Json, answer: Answer) -> bytes:
         """The server's own bytes, unless they are not an answer to this request."""
@@ -64,11 +69,9 @@ class Bridge:
         with suppress(ValueError):
             reply = _object(json.loads(answer.body))
         result = _object(reply.get("result"))
-        refused = (
-            Answer(answer.status, result["content"][0]["text"].encode()) if result.get("isError") else answer
-        )
         if "jsonrpc" not in reply or result.get("isError"):
-            refusal = refused.refusal()
+            body = result["content"][0]["text"].encode() if result.get("isError") else answer.body
+            refusal = Answer(answer.status, body).refusal()
             raise Unreachable(refusal.message, sent=True) if answer.in_doubt(refusal) else refusal
         if version := result.get("protocolVersion"):
             client = _object(_object(message.get("params")).get("clientInfo"))

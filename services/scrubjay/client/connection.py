@@ -34,10 +34,9 @@ class Unreachable(Refusal):
     """No answer came. `sent` says whether the server may have got the request all the same."""
 
     def __init__(self, cause: str, sent: bool) -> None:
-        super().__init__(
-            Code.UNAVAILABLE, f"The server cannot be reached ({cause}). Check that it is running."
-        )
-        self.sent = sent
+        advice = "Check SCRUBJAY_URL, and that it is running" if team_server() else "Check that it is running"
+        super().__init__(Code.UNAVAILABLE, f"The server cannot be reached ({cause}). {advice}.")
+        self.cause, self.sent = cause, sent
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,9 @@ class Answer:
                 Code.TOO_LARGE, "The request is larger than the server takes. Send less at a time."
             )
         return Refusal(
-            Code.UNAVAILABLE, f"The server answered HTTP {self.status}. Check SCRUBJAY_URL and its log."
+            Code.UNAVAILABLE,
+            f"The answer (HTTP {self.status}) is not one of Scrubjay's. "
+            "Check that SCRUBJAY_URL is the server's address, with no /mcp at its end, and the server's log.",
         )
 
 
@@ -106,7 +107,8 @@ class Connection:
                 if not isinstance(refusal, Unreachable) and not sent:
                     raise
                 if time.monotonic() > deadline:
-                    raise Unreachable(str(refusal.__cause__ or refusal), sent) from None
+                    cause = refusal.cause if isinstance(refusal, Unreachable) else refusal.message
+                    raise Unreachable(cause, sent) from None
                 time.sleep(0.1)
 
     @contextmanager
@@ -124,7 +126,7 @@ class Connection:
             yield response
             reusable = response.isclosed() and response.status < 400 and socket.sock is not None
         except _BROKEN as error:
-            raise Unreachable(str(error), sent=True) from error
+            raise Unreachable(f"{server.url}: {error}", sent=True) from error
         finally:
             self._idle.put((server, socket)) if reusable else socket.close()
 
@@ -144,8 +146,9 @@ class Connection:
         socket = _socket_to(server)
         try:
             socket.connect()
-        except OSError as error:
-            raise Unreachable(str(error), sent=False) from error
+        except (OSError, UnicodeError) as error:
+            socket.close()
+            raise Unreachable(f"{server.url}: {error}", sent=False) from error
         socket.sock.settimeout(_ANSWER_SECONDS)
         return server, socket
 
@@ -157,7 +160,7 @@ def _socket_to(server: Server) -> http.client.HTTPConnection:
         )
     with suppress(ValueError, http.client.InvalidURL):
         url = urlsplit(server.url)
-        if url.scheme in ("http", "https") and url.hostname:
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0 and url.path.isascii():
             kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
             return kind(url.netloc, timeout=_CONNECT_SECONDS)
     raise Refusal(

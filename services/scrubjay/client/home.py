@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 import os
 import secrets
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+
+from scrubjay.api.errors import Code, Refusal
 
 
 @dataclass(frozen=True)
@@ -55,30 +58,50 @@ class Home:
         return self.root / "folders"
 
     def create(self) -> None:
-        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise self.unusable(error) from None
+
+    def unusable(self, error: OSError) -> Refusal:
+        return Refusal(
+            Code.UNAVAILABLE,
+            f"The home {self.root} cannot be used ({error.strerror}). Set SCRUBJAY_HOME to another folder.",
+        )
 
     def local_key(self) -> str:
-        return self.key_file.read_text().strip()
+        try:
+            return self.key_file.read_text().strip()
+        except OSError as error:
+            server = self.last_server()
+            remedy = f" End process {server.pid}, and the next server makes a new key." if server else ""
+            raise Refusal(
+                Code.UNAVAILABLE, f"{self.key_file} cannot be read ({error.strerror}).{remedy}"
+            ) from None
 
     def ensure_local_key(self) -> str:
         """Only for the holder of the server lock."""
         if not (self.key_file.exists() and self.local_key()):
             _replace(self.key_file, secrets.token_urlsafe(32))
+        self.key_file.chmod(0o600)
         return self.local_key()
 
     def last_server(self) -> ServerRecord | None:
         """The server that started here last. It may have stopped since."""
-        try:
-            return ServerRecord(**json.loads((self.root / "server.json").read_text()))
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return None
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            record = json.loads((self.root / "server.json").read_text())
+            # A copy of a home holds the original's record.
+            if self.root.samefile(record.pop("home", self.root)):
+                return ServerRecord(**record)
+        return None
 
     def record_server(self, record: ServerRecord) -> None:
-        _replace(self.root / "server.json", json.dumps(asdict(record)))
+        _replace(self.root / "server.json", json.dumps(asdict(record) | {"home": str(self.root)}))
 
 
 def _replace(path: Path, text: str) -> None:
     draft = path.with_suffix(".new")
+    draft.unlink(missing_ok=True)
     draft.touch(0o600)
     draft.write_text(text + "\n")
     draft.replace(path)

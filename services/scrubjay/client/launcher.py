@@ -9,7 +9,7 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -48,10 +48,7 @@ def ensure_server(home: Home) -> ServerRecord:
             stop_server(home)
             return _start(home)
     except OSError as error:
-        message = (
-            f"The home {home.root} cannot be used ({error.strerror}). Set SCRUBJAY_HOME to another folder."
-        )
-        raise Refusal(Code.UNAVAILABLE, message) from None
+        raise home.unusable(error) from None
 
 
 def stop_server(home: Home) -> bool:
@@ -61,7 +58,9 @@ def stop_server(home: Home) -> bool:
         return False
     from filelock import FileLock, Timeout
 
-    _ask(running[0], "POST", "/api/v1/stop", {"authorization": f"Bearer {home.local_key()}"})
+    # It may be stopping already, at another client's word.
+    with suppress(OSError, http.client.HTTPException):
+        _ask(running[0], "POST", "/api/v1/stop", {"authorization": f"Bearer {home.local_key()}"})
     try:
         with FileLock(home.server_lock, timeout=_STOP_SECONDS):
             return True

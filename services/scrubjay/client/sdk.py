@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import uuid
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Self
 from urllib.parse import quote
+
+from pydantic import ValidationError
 
 from scrubjay.api import headers
 from scrubjay.api.base import A, Mutation, Operation, R
@@ -33,7 +36,9 @@ class Client:
         except Unreachable as error:
             raise outcome_unknown(request_id) if changes and error.sent else error from None
         if answer.status == 200:
-            return operation.reply.model_validate_json(answer.body)
+            # Any web server at a mistaken address may answer 200.
+            with suppress(ValidationError):
+                return operation.reply.model_validate_json(answer.body)
         refusal = answer.refusal()
         raise outcome_unknown(request_id) if changes and answer.in_doubt(refusal) else refusal
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import socket
-from collections.abc import Callable
+import threading
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -18,12 +18,14 @@ def listen(host: str, port: int | None, preferred: int) -> socket.socket:
         try:
             listener = socket.create_server((host, candidate), family=family, backlog=2048)
         except OSError as error:
-            cause = error.strerror
+            cause = str(error.strerror).partition(" (while")[0]
         else:
             # Accepted sockets inherit this. Without it, a reply's body waits 40 ms behind its headers.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
-    raise Refusal(Code.UNAVAILABLE, f"Cannot listen on {host}: {cause}. Choose another --host or --port.")
+    raise Refusal(
+        Code.UNAVAILABLE, f"Cannot listen on {host}:{candidate}: {cause}. Choose another --host or --port."
+    )
 
 
 def url_of(listener: socket.socket) -> str:
@@ -32,14 +34,15 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def serve_http(listener: socket.socket, build: Callable[[Callable[[], None]], ASGIApp]) -> None:
-    """Returns after a signal, or after the application calls the `stop` that `build` is given."""
+def serve_http(listener: socket.socket, app: ASGIApp, stopping: threading.Event) -> None:
+    """Returns after a signal, or once `stopping` is set, as it is by a signal that came while starting."""
 
-    def stop() -> None:
-        server.should_exit = True
+    class Server(uvicorn.Server):
+        async def on_tick(self, counter: int) -> bool:
+            return await super().on_tick(counter) or stopping.is_set()
 
     config = uvicorn.Config(
-        build(stop),
+        app,
         interface="asgi3",
         ws="none",
         log_config=None,
@@ -49,5 +52,4 @@ def serve_http(listener: socket.socket, build: Callable[[Callable[[], None]], AS
         timeout_keep_alive=120,
         timeout_graceful_shutdown=10,
     )
-    server = uvicorn.Server(config)
-    server.run([listener])
+    Server(config).run([listener])

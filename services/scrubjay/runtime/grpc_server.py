@@ -33,7 +33,13 @@ class GrpcServer:
         options = [("grpc.max_receive_message_length", settings.max_message_bytes), ("grpc.so_reuseport", 0)]
         self._server = grpc.server(ThreadPoolExecutor(128, "grpc"), options=options)
         health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), self._server)
-        self.port = self._server.add_insecure_port(f"{settings.grpc_host}:{settings.grpc_port}")
+        address = f"{settings.grpc_host}:{settings.grpc_port}"
+        try:
+            self.port = self._server.add_insecure_port(address)
+        except RuntimeError:
+            raise Unavailable(
+                f"Cannot listen on {address}. Choose another SCRUBJAY_GRPC_HOST or SCRUBJAY_GRPC_PORT."
+            ) from None
 
     def add(self, service: ServiceDescriptor, **handlers: Handler) -> None:
         """Serve each of the service's methods with the function of that name."""

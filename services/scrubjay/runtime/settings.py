@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -16,6 +19,32 @@ from pydantic_settings import (
 from scrubjay.notes.frontmatter import FrontmatterLimits
 
 MB = 1024 * 1024
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        # The message never quotes the URL, which may hold a password.
+        with suppress(ValueError):
+            parts = urlsplit(url)
+            if parts.scheme.partition("+")[0] in schemes and "://" in url and parts.port != 0:
+                return url
+        raise ValueError(f"write it as {schemes[0]}://host:port")
+
+    return AfterValidator(check)
+
+
+def _bucket(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.username or not re.fullmatch(r"/[^/]+/?", parts.path):
+        raise ValueError("write it as https://host:port/bucket")
+    return url
+
+
+HttpUrl = Annotated[str, _url("http", "https")]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+LogLevel = Annotated[
+    Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(lambda level: str(level).upper())
+]
 
 
 class Settings(BaseSettings):
@@ -35,22 +64,22 @@ class Settings(BaseSettings):
     embed_address: str = ""
     search_address: str = ""
 
-    catalog_url: str | None = Field(None, repr=False)
-    bus_url: str | None = Field(None, repr=False)
-    blobs_url: str | None = None
+    catalog_url: Annotated[str, _url("postgresql", "postgres")] | None = Field(None, repr=False)
+    bus_url: Annotated[str, _url("nats", "tls")] | None = Field(None, repr=False)
+    blobs_url: Annotated[HttpUrl, AfterValidator(_bucket)] | None = None
     blobs_access_key: str = Field("", repr=False)
     blobs_secret_key: str = Field("", repr=False)
-    lexical_url: str | None = None
+    lexical_url: HttpUrl | None = None
     lexical_key: str = Field("", repr=False)
-    vectors_url: str | None = None
+    vectors_url: HttpUrl | None = None
     vectors_key: str = Field("", repr=False)
 
     model: str = "Xenova/all-MiniLM-L6-v2"
 
-    lease_seconds: PositiveFloat = 10
-    sweep_seconds: PositiveFloat = 2
-    otlp_endpoint: str | None = None
-    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    lease_seconds: Seconds = 10
+    sweep_seconds: Seconds = 2
+    otlp_endpoint: HttpUrl | None = None
+    log_level: LogLevel = "INFO"
 
     max_note_bytes: PositiveInt = 10 * MB
     max_file_bytes: PositiveInt = 200 * MB
