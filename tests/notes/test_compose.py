@@ -18,9 +18,10 @@ def overwrite(old, content, **given):
     )
 
 
-def test_a_new_note_has_its_keys_in_order_and_its_content_as_given():
+def test_a_new_note_has_its_keys_in_order_and_its_content_as_whole_lines():
     assert create("Body", title="No", tags=["#soil", "2026"], metadata={"at": "10:30"}) == (
-        '---\ntitle: "No"\ntype: note\npermalink: p/plan\nat: "10:30"\ntags:\n  - soil\n  - "2026"\n---\nBody'
+        '---\ntitle: "No"\ntype: note\npermalink: p/plan\nat: "10:30"\n'
+        'tags:\n  - soil\n  - "2026"\n---\nBody\n'
     )
 
 
@@ -79,4 +80,4 @@ def test_overwriting_keeps_the_other_keys_byte_for_byte(content, given, old, new
     ],
 )
 def test_overwriting_adds_a_block_only_for_keys_given(old, given, expected):
-    assert overwrite(old, "New", **given) == expected
+    assert overwrite(old, "New", **given) == f"{expected}\n"

@@ -32,7 +32,7 @@ def new_note(
     limits: FrontmatterLimits = DEFAULT_LIMITS,
 ) -> str:
     """`note_type`, `tags` and `metadata` win over the content's own block, which wins over the rest."""
-    content = content.removeprefix(BOM)
+    content = _as_lines(content)
     own = _own_keys(_own_block(content, limits))
     given = _given(own, note_type, tags, metadata)
     for key, default in {"title": title, "type": "note", "permalink": permalink}.items():
@@ -54,7 +54,7 @@ def overwrite_note(
     limits: FrontmatterLimits = DEFAULT_LIMITS,
 ) -> str:
     """Replace the body and the keys given. An old block that does not parse is body, and is replaced too."""
-    content = content.removeprefix(BOM)
+    content = _as_lines(content)
     if LINE_END.search(old_text):
         content = with_newline(content, newline_of(old_text))
     own_block = _own_block(content, limits)
@@ -75,6 +75,10 @@ def overwrite_note(
     return set_properties(
         kept + content[own_block.body_offset if own_block else 0 :], changed | given, limits
     )
+
+
+def _as_lines(content: str) -> str:
+    return terminated(content.removeprefix(BOM), newline_of(content))
 
 
 def _own_block(content: str, limits: FrontmatterLimits) -> Frontmatter | None:
