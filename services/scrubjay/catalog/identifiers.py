@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import chain
 from urllib.parse import unquote
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -53,9 +54,16 @@ def find(connection: Connection, project: Project, identifier: str) -> File | No
 
 def matching(connection: Connection, project: Project, pattern: str) -> Iterator[File]:
     """The files whose path or permalink matches a glob, where `*` also crosses folders."""
-    glob = name_key(pattern.removeprefix(URL_SCHEME)).replace("[", "[[]")
-    fixed = pattern.removeprefix(URL_SCHEME).replace("?", "*").partition("*")[0]
-    start = fold(fixed).lstrip("/")
+    for spelling in _spellings(project, pattern):
+        found = _matching(connection, project, spelling)
+        if first := next(found, None):
+            return chain([first], found)
+    return iter(())
+
+
+def _matching(connection: Connection, project: Project, pattern: str) -> Iterator[File]:
+    glob = name_key(pattern).replace("[", "[[]")
+    start = name_key(pattern).replace("?", "*").partition("*")[0]
     candidates = (
         select(names.c.key, *FILE_COLUMNS)
         .join(files, files.c.id == names.c.file_id)
@@ -79,7 +87,9 @@ def not_found(connection: Connection, project: Project, identifier: str) -> Refu
     paths = dict(connection.execute(alike.limit(500)).tuples().all())
     near = [paths[title] for title in difflib.get_close_matches(name[:200], paths)]
     hint = f"Near names: {', '.join(near)}." if near else "Find it with bm_search or bm_list."
-    return Refusal(Code.NOT_FOUND, f"Nothing in project {project.name} is called {identifier!r}. {hint}")
+    return Refusal(
+        Code.NOT_FOUND, f"Nothing in project {project.name} is called {identifier[:200]!r}. {hint}"
+    )
 
 
 def _spellings(project: Project, identifier: str) -> Iterator[str]:
@@ -109,6 +119,6 @@ def _preference(file: File, rank: Rank, spelling: str) -> int:
 def _only(identifier: str, by_path: dict[str, File]) -> File:
     if len(by_path) > 1:
         paths = sorted(by_path)[:20]
-        message = f"{identifier!r} names several files: {', '.join(paths)}. Give the path of one."
+        message = f"{identifier[:200]!r} names several files: {', '.join(paths)}. Give the path of one."
         raise Refusal(Code.AMBIGUOUS, message, paths=paths)
     return next(iter(by_path.values()))

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from sqlalchemy import Boolean, ColumnElement, bindparam, case, select
@@ -103,6 +103,7 @@ class LinkRepair:
         }
 
     def _repaired(self, source: File, wanted: Mapping[_Written, File], warnings: list[str], text: str) -> str:
+        @cache
         def new_target(link: Link) -> str | None:
             target = wanted.get(_Written(source.id, link.target, link.markdown))
             candidates = spellings(source.path, target.path, link) if target else []
@@ -111,10 +112,13 @@ class LinkRepair:
             )
 
         limits = self._changes.settings.frontmatter_limits
-        repaired = retarget(text, read_head(source.path, text, limits), new_target)
-        for link in find_links(repaired, read_head(source.path, repaired, limits)):
+        head = read_head(source.path, text, limits)
+        repaired = retarget(text, head, new_target)
+        links_now = find_links(repaired, read_head(source.path, repaired, limits))
+        spelled = {(link.target, link.markdown) for link in links_now}
+        for link in find_links(text, head):
             target = wanted.get(_Written(source.id, link.target, link.markdown))
-            if target and not self._finds(source, link, target):
+            if target and (new_target(link), link.markdown) not in spelled:
                 warnings.append(
                     f"{source.path}, line {link.line}: this kind of link cannot spell {target.path}."
                 )

@@ -14,6 +14,7 @@ from scrubjay.catalog.scope import Project, find_project, visible_projects
 from scrubjay.catalog.tables import files, folders, revisions
 from scrubjay.catalog.values import iso, page_of
 from scrubjay.ingest.folders import folder_at
+from scrubjay.ingest.globs import PathGlob
 from scrubjay.ingest.store import Store
 from scrubjay.notes.paths import clean_path, fold, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -68,10 +69,10 @@ def _entries(
     most = _NO_LIMIT if request.glob else min(request.page * request.page_size + 1, _NO_LIMIT)
     values = {"project_id": project.id, "folder": folder_key, "most": most}
     if "/" in glob or "**" in glob:
+        pattern = PathGlob(glob)
         beneath = IN_PROJECT.where(is_under(files.c.path_key, folder_key) if folder_key else true())
         for row in connection.execute(beneath.order_by(*_ORDERS[request.sort]), values):
-            inside = row.path_key.removeprefix(f"{folder_key}/")
-            if fnmatchcase(inside, glob) or fnmatchcase(inside, glob.replace("**/", "")):
+            if pattern.matches(row.path_key.removeprefix(f"{folder_key}/")):
                 yield File(*row)
         return
     for path in connection.scalars(_CHILD_FOLDERS, values).all():

@@ -21,13 +21,14 @@ def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
         if isinstance(source, File):
             plan = {source: _file_destination(changes, source, request.destination)}
         else:
-            plan = _folder_plan(changes, source, request.destination)
+            plan = _folder_plan(changes, source, _folder_destination(changes, source, request))
         for file in plan:
             targets.require_changeable(file, request.expected_checksum)
         moves = {file: changes.stored(path, file.checksum, file.size) for file, path in plan.items()}
         repair = LinkRepair(changes, moves)
-        for file, content in moves.items():
-            changes.update(file, content)
+        # When a folder moves up, a deeper file may take the path that a shallower one leaves.
+        for file in sorted(moves, key=lambda file: file.path.count("/")):
+            changes.update(file, moves[file])
         warnings: list[str] = []
         response = pb.MoveResponse(moved=plan.values(), rewritten=repair.apply(warnings), warnings=warnings)
         if isinstance(source, File):
@@ -63,7 +64,11 @@ def _file_or_folder(changes: Changeset, request: pb.MoveRequest | pb.DeleteReque
     connection, project = changes.connection, changes.project
     path = clean_path(request.path, changes.settings.max_path_bytes)
     if request.identifier.strip("/. "):
-        return identifiers.resolve(connection, project, request.identifier)
+        if file := identifiers.find(connection, project, request.identifier):
+            return file
+        if folder := folders.folder_at(connection, project, request.identifier.strip("/")):
+            raise Refusal(Code.NOT_FOUND, f"{folder} is a folder, not a note. Give it as path instead.")
+        raise identifiers.not_found(connection, project, request.identifier)
     if not path:
         raise Refusal(Code.INVALID_ARGUMENT, "That is the project's root. Name a note or a folder inside it.")
     found = file_at(connection, project, path) or folders.folder_at(connection, project, path)
@@ -90,14 +95,25 @@ def _file_destination(changes: Changeset, file: File, destination: str) -> str:
     return path
 
 
-def _folder_plan(changes: Changeset, folder: str, destination: str) -> dict[File, str]:
-    limit = changes.settings.max_path_bytes
-    new = clean_path(destination, limit)
-    if fold(new) != fold(folder):
-        new = folders.respell(changes.connection, changes.project, f"{new}/").rstrip("/")
-    if new == folder or fold(new).startswith(f"{fold(folder)}/"):
+def _folder_destination(changes: Changeset, folder: str, request: pb.MoveRequest) -> str:
+    """`a` to `b/` goes inside b, as a file would. `a` to `b` and `a/` to `b/` are renames."""
+    path = clean_path(request.destination, changes.settings.max_path_bytes)
+    require_portable(path)
+    if request.destination.endswith("/") and not request.path.endswith("/"):
+        path = f"{path}/{basename(folder)}".lstrip("/")
+    path = folders.respell(changes.connection, changes.project, path)
+    if path == folder or fold(path).startswith(f"{fold(folder)}/"):
         raise Refusal(Code.INVALID_ARGUMENT, f"{folder} cannot move into itself. Give another destination.")
-    require_portable(new)
-    depth = folder.count("/") + 1
-    beneath = files_under(changes.connection, changes.project, folder)
-    return {file: clean_path(f"{new}/{file.path.split('/', depth)[depth]}", limit) for file in beneath}
+    return path
+
+
+def _folder_plan(changes: Changeset, folder: str, new: str) -> dict[File, str]:
+    """Folders that are already at the destination keep their spelling, unless that is all that changes."""
+    depth, is_respelling = folder.count("/") + 1, fold(new) == fold(folder)
+    plan = {}
+    for file in files_under(changes.connection, changes.project, folder):
+        path = f"{new}/{file.path.split('/', depth)[depth]}".lstrip("/")
+        if not is_respelling:
+            path = folders.respell(changes.connection, changes.project, path)
+        plan[file] = clean_path(path, changes.settings.max_path_bytes)
+    return plan
