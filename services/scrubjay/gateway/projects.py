@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import uuid
 from contextlib import suppress
+from pathlib import Path
 
 from scrubjay.api import projects
 from scrubjay.api.errors import Code, Refusal
@@ -92,7 +93,9 @@ def visible(backend: Backend, caller: Caller, name: str | None = None) -> list[p
 
 
 def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.Project:
-    folder = _local_folders(backend, caller).check(arguments.path) if arguments.path else None
+    folder = (
+        _folder_to_bind(backend, caller, arguments.name or "", arguments.path) if arguments.path else None
+    )
     request = to_request(pb.CreateProjectRequest, caller, arguments, request_id=request_id(caller, arguments))
     created = backend.mutate(backend.ingest.stub.CreateProject, request, request.request_id).project
     if backend.folders and folder:
@@ -103,6 +106,15 @@ def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
             backend.ingest.call(backend.ingest.stub.RemoveProject, undo)
             raise
     return _describe(backend, caller, created)
+
+
+def _folder_to_bind(backend: Backend, caller: Caller, name: str, path: str) -> Path | None:
+    """None if that project has its folder: ingest then knows the call for a repeat, or refuses the name."""
+    folders = _local_folders(backend, caller)
+    is_bound = any(
+        each.name == name.strip() and folders.folder_of(each.id) for each in visible(backend, caller)
+    )
+    return None if is_bound else folders.check(path)
 
 
 def _describe(backend: Backend, caller: Caller, found: pb.Project) -> projects.Project:

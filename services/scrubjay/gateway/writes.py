@@ -48,11 +48,14 @@ def _apply(
     request: Request,
 ) -> dict[str, Any]:
     request.request_id = request_id(caller, arguments)
+    # gRPC would drop the call, and the caller would be left in doubt about a change that was never tried.
+    if request.ByteSize() > (limit := backend.settings.max_message_bytes):
+        raise Refusal(Code.TOO_LARGE, f"A request may have {limit:,} bytes. Send less at a time.")
     if backend.folders is None:
         return fields_of(backend.mutate(method, request, request.request_id))
     lookup = to_request(pb.LocateRequest, caller, arguments)
     place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
-    if place.missing and not place.paths:
+    if place.missing:
         # It may be the title of a file that was made by hand a moment ago.
         backend.folders.rescan(place.project_id)
         place = backend.ingest.call(backend.ingest.stub.Locate, lookup)

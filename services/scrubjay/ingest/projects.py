@@ -5,10 +5,11 @@ from __future__ import annotations
 from sqlalchemy import Connection, delete, insert, select, update
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.scope import Project, find_project, require_write, visible_projects
-from scrubjay.catalog.tables import files, projects, removed_projects, workspaces
+from scrubjay.catalog.tables import backlog, files, projects, removed_projects, workspaces
 from scrubjay.catalog.values import iso, new_id, now
-from scrubjay.ingest.store import Store
+from scrubjay.ingest.store import Store, used_request_id
 from scrubjay.notes.paths import slugify
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.rpc.v1.common_pb2 import Scope
@@ -31,6 +32,10 @@ def create(store: Store, request: pb.CreateProjectRequest) -> pb.CreateProjectRe
                 Code.ALREADY_EXISTS, f"Project {existing.name} already exists. Choose another name."
             )
         if not existing:
+            if connection.scalar(
+                select(projects.c.id).where(mine, projects.c.request_id == request.request_id)
+            ):
+                raise used_request_id(request.request_id)
             project = Project(
                 new_id(), request.scope.workspace_id, name, slugify(name), new_id(), False, now()
             )
@@ -60,7 +65,7 @@ def remove(store: Store, request: pb.RemoveProjectRequest) -> pb.RemoveProjectRe
     with store.catalog.writing() as connection:
         _take_workspace(connection, request.scope)
         project = find_project(connection, request.scope, request.project)
-        connection.execute(select(projects.c.id).where(projects.c.id == project.id).with_for_update())
+        _wait_for_writers(connection, project)
         if not request.with_files and connection.scalar(
             select(files.c.id).where(files.c.project_id == project.id).limit(1)
         ):
@@ -82,6 +87,21 @@ def _take_workspace(connection: Connection, scope: Scope) -> None:
             Code.FORBIDDEN, "This connection is locked to one project. Use `scrubjay project` instead."
         )
     connection.execute(select(workspaces.c.id).where(workspaces.c.id == scope.workspace_id).with_for_update())
+
+
+def _wait_for_writers(connection: Connection, project: Project) -> None:
+    """Locks what commits and stages lock, in their order.
+
+    A stage holds its backlog rows and then needs the project's key, so taking that key first would deadlock.
+    """
+    connection.execute(
+        select(projects.c.id).where(projects.c.id == project.id).with_for_update(key_share=True)
+    )
+    for stage in Stage:
+        rows = select(backlog.c.file_id).where(
+            backlog.c.project_id == project.id, backlog.c.stage == stage.value
+        )
+        connection.execute(rows.order_by(backlog.c.file_id).with_for_update()).all()
 
 
 def _make_default(connection: Connection, project: Project) -> None:

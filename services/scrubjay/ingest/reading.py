@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 
 from sqlalchemy import Connection, select
 
-from scrubjay.api.errors import require_range
+from scrubjay.api.errors import Refusal, require_range
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
-from scrubjay.catalog.scope import find_project, require_write
+from scrubjay.catalog.scope import Project, find_project, require_write
 from scrubjay.catalog.tables import revisions
 from scrubjay.ingest import targets
 from scrubjay.ingest.store import Store
@@ -20,6 +21,7 @@ from scrubjay.notes.excerpt import excerpt
 from scrubjay.notes.head import read_head
 from scrubjay.notes.paths import clean_path, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.runtime.settings import Settings
 
 _CITED_LINES = re.compile(r"#L(\d{1,9})(?:-L(\d{1,9}))?$")
 
@@ -65,19 +67,22 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
     require_write(request.scope)
     limit = store.settings.max_path_bytes
     paths: list[str | None] = [clean_path(request.path, limit), clean_path(request.destination, limit)]
-    file = None
     with store.catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project, request.identifier)
-        if not request.identifier:
-            paths.append(
-                request.title and targets.path_for_title(request.title, request.directory, store.settings)
-            )
-        elif file := identifiers.find(connection, project, request.identifier):
-            paths.append(file.path)
-        else:
-            paths.append(targets.path_for_identifier(connection, project, request.identifier, store.settings))
-    missing = bool(request.identifier) and file is None
+        if request.identifier:
+            paths.append(_place_of(connection, project, request.identifier, store.settings))
+        elif request.title:
+            paths.append(targets.path_for_title(request.title, request.directory, store.settings))
+    missing = bool(request.identifier) and not paths[-1]
     return pb.LocateResponse(project_id=project.id, paths=filter(None, paths), missing=missing)
+
+
+def _place_of(connection: Connection, project: Project, identifier: str, settings: Settings) -> str | None:
+    """Refusing is left to the change itself, which may be the repeat of one that has landed."""
+    with suppress(Refusal, NoteError):
+        file = identifiers.find(connection, project, identifier)
+        return file.path if file else targets.path_for_identifier(connection, project, identifier, settings)
+    return None
 
 
 def _as_of(connection: Connection, file: File, version: int) -> File:

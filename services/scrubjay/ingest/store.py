@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
@@ -61,8 +62,7 @@ class Store:
             this_request = {"project_id": project.id, "id": request.request_id}
             if earlier := connection.execute(_EARLIER, this_request).first():
                 if earlier.fingerprint != fingerprint:
-                    message = f"request_id {request.request_id} was used for another change. Use a new one."
-                    raise Refusal(Code.INVALID_ARGUMENT, message)
+                    raise used_request_id(request.request_id)
                 return response_type.FromString(earlier.response)
             response = apply(changes)
             bulk = bulk or len(changes.file_ids) > _FEW_FILES
@@ -75,11 +75,19 @@ class Store:
         return response
 
 
+def used_request_id(request_id: str) -> Refusal:
+    return Refusal(
+        Code.INVALID_ARGUMENT, f"request_id {request_id} was used for another change. Use a new one."
+    )
+
+
 def _fingerprint(request: Mutation) -> str:
-    """A retry may come through another client, which may spell the project differently."""
+    """A retry may come through another client, which may spell the project or order keys differently."""
     change = copy(request)
     change.ClearField("scope")
     change.ClearField("project")
+    if isinstance(change, pb.WriteRequest | pb.EditRequest) and change.metadata:
+        change.metadata = json.dumps(json.loads(change.metadata), sort_keys=True)
     return hashlib.sha256(
         change.DESCRIPTOR.name.encode() + change.SerializeToString(deterministic=True)
     ).hexdigest()

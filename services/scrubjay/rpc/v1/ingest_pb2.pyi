@@ -363,7 +363,7 @@ class LocateResponse(_message.Message):
     MISSING_FIELD_NUMBER: _builtins.int
     project_id: _builtins.str
     missing: _builtins.bool
-    """The identifier names no file yet."""
+    """The identifier names no file, and no path where one could be."""
     @_builtins.property
     def paths(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
