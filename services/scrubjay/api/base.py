@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
@@ -24,9 +25,13 @@ from scrubjay.api.errors import Code, Refusal
 def _list_from_text(value: object) -> object:
     if not isinstance(value, str):
         return value
-    if value.lstrip().startswith("["):
-        return from_json(value)
-    return [item.strip() for item in value.split(",") if item.strip()]
+    items = value.split(",")
+    if (text := value.strip()).startswith("[") and text.endswith("]"):
+        with suppress(ValueError):
+            return from_json(text)
+        # As Python or YAML would write it.
+        items = [item.strip().strip("'\"") for item in text[1:-1].split(",")]
+    return [item.strip() for item in items if item.strip()]
 
 
 def _object_from_text(value: object) -> object:
@@ -40,6 +45,8 @@ def _without_nul(value: str) -> str:
 
 
 Name = Annotated[str, Field(max_length=4096), AfterValidator(_without_nul)]
+# Replies give out titles and permalinks, which may be as long as frontmatter is.
+Identifier = Annotated[str, Field(max_length=256 * 1024), AfterValidator(_without_nul)]
 Int = Annotated[int, Field(gt=-(2**31), lt=2**31)]
 Names = Annotated[list[Name], BeforeValidator(_list_from_text)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_object_from_text)]

@@ -7,14 +7,14 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from scrubjay.api.base import Name, NoteKeys, Operation, OptionalText, Page, Paged, Reply, Warned
+from scrubjay.api.base import Identifier, Name, NoteKeys, Operation, OptionalText, Page, Paged, Reply, Warned
 from scrubjay.api.since import SINCE
 
 
 class Context(Paged):
     synonyms: ClassVar[Mapping[str, str]] = {"url": "identifier"}
 
-    identifier: Name = Field(description="A note, or a glob such as decisions/*.")
+    identifier: Identifier = Field(description="A note, or a glob such as decisions/*.")
     depth: int = Field(default=1, description="How many links to follow.")
     since: Name | None = Field(default=None, description=SINCE)
     max_related: int = 10

@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from scrubjay.api.base import (
+    Identifier,
     InProject,
     Int,
     JsonObject,
@@ -25,7 +26,7 @@ from scrubjay.api.writing import IDENTIFIER
 class Read(InProject):
     synonyms: ClassVar[Mapping[str, str]] = {"heading": "section"}
 
-    identifier: Name = Field(description=f"{IDENTIFIER} A citation reads its lines.")
+    identifier: Identifier = Field(description=f"{IDENTIFIER} A citation reads its lines.")
     section: Name | None = Field(default=None, description="Only the text under this heading.")
     start_line: Int | None = None
     end_line: Int | None = None

@@ -7,7 +7,17 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from scrubjay.api.base import JsonObject, MaybeKeys, Mutation, Name, Names, NoteKeys, Operation, Warned
+from scrubjay.api.base import (
+    Identifier,
+    JsonObject,
+    MaybeKeys,
+    Mutation,
+    Name,
+    Names,
+    NoteKeys,
+    Operation,
+    Warned,
+)
 
 IDENTIFIER = "A note's path, permalink, title, id or memory:// URL."
 
@@ -26,7 +36,7 @@ class Write(Guarded):
     directory: Name | None = Field(
         default=None, description="The folder for a new note; the root when left out."
     )
-    identifier: Name | None = Field(
+    identifier: Identifier | None = Field(
         default=None, description="Instead of title and directory: a note or a new path."
     )
     note_type: Name | None = None
@@ -53,7 +63,7 @@ class Edit(Guarded):
         "heading": "section",
     }
 
-    identifier: Name = Field(description=IDENTIFIER)
+    identifier: Identifier = Field(description=IDENTIFIER)
     command: Literal[
         "append",
         "prepend",
@@ -88,7 +98,7 @@ class Edit(Guarded):
 
 
 class NoteOrFolder(Guarded):
-    identifier: Name | None = Field(default=None, description=IDENTIFIER)
+    identifier: Identifier | None = Field(default=None, description=IDENTIFIER)
     path: Name | None = Field(
         default=None, description="Instead of identifier: the exact path of a file or folder."
     )

@@ -61,5 +61,9 @@ class Gate:
         return Caller(scope, is_local=True)
 
 
+def agent_name(text: str) -> str:
+    return text.replace("\0", "\ufffd")[:200]
+
+
 def _text(header: str) -> str:
-    return unquote(header).replace("\0", "\ufffd")[:200]
+    return agent_name(unquote(header))

@@ -9,12 +9,14 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from scrubjay import __version__
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.access import Gate
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.bodies import UnreadableArguments
 from scrubjay.gateway.guard import Guard
 from scrubjay.gateway.mcp import mcp_endpoint
 from scrubjay.gateway.openapi import openapi_document
@@ -29,10 +31,15 @@ def build_app(backend: Backend, gate: Gate, instance: str, stop: Callable[[], No
     app = FastAPI(
         openapi_url=None,
         lifespan=lambda _app: mcp.run(),
-        exception_handlers={Refusal: refusal_response, RequestValidationError: _bad_parameters},
+        exception_handlers={
+            Refusal: refusal_response,
+            RequestValidationError: _bad_parameters,
+            HTTPException: _no_route,
+        },
         telemetry={"metrics": False, "logs": False, "operation_spans": False, "auto_configure": False},
     )
-    app.router.add_route("/mcp", StreamableHTTPASGIApp(mcp), include_in_schema=False)  # type: ignore[arg-type]
+    tools = UnreadableArguments(StreamableHTTPASGIApp(mcp), backend.settings.max_message_bytes)
+    app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
     app.include_router(rest_routes(backend))
     document = cache(partial(openapi_document, app))
 
@@ -66,6 +73,12 @@ def build_app(backend: Backend, gate: Gate, instance: str, stop: Callable[[], No
             return {"message": "Stopping."}
 
     return Guard(app, gate, [backend.settings.host, *backend.settings.allowed_hosts.split(",")])
+
+
+async def _no_route(_request: Request, error: HTTPException) -> Response:
+    code = Code.NOT_FOUND if error.status_code == 404 else Code.INVALID_ARGUMENT
+    refusal = Refusal(code, f"{error.detail}. The routes and their methods are in /openapi.json.")
+    return JSONResponse(refusal.as_dict(), error.status_code, error.headers)
 
 
 async def _bad_parameters(request: Request, error: RequestValidationError) -> Response:

@@ -18,7 +18,7 @@ from scrubjay.api.base import Operation
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.operations import TOOLS
 from scrubjay.api.schemas import input_schema
-from scrubjay.gateway.access import Caller
+from scrubjay.gateway.access import Caller, agent_name
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.projects import ensure_first_project
@@ -51,6 +51,8 @@ def mcp_endpoint(backend: Backend) -> StreamableHTTPSessionManager:
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
+            if unreadable := cast(Request, context.request).state.refusal:
+                raise unreadable
             return await in_thread(
                 _call, backend, _caller(context), params.name, dict(params.arguments or {})
             )
@@ -98,7 +100,12 @@ def _welcome(backend: Backend, caller: Caller) -> None:
 
 
 def _caller(context: Context) -> Caller:
-    return cast(Caller, cast(Request, context.request).state.caller)
+    caller = cast(Caller, cast(Request, context.request).state.caller)
+    # Without a handshake, each request names its client.
+    client = dict(context.meta or {}).get("io.modelcontextprotocol/clientInfo")
+    if isinstance(client, dict) and client.get("name"):
+        caller.scope.agent = agent_name(str(client["name"]))
+    return caller
 
 
 @cache

@@ -9,13 +9,13 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
-from pydantic_core import from_json
 
 from scrubjay.api.base import InProject, Operation
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
 from scrubjay.api.operations import OPERATIONS
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.bodies import parse_json, read_body
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.threads import in_thread
 
@@ -72,29 +72,15 @@ def _endpoint(backend: Backend, operation: Operation[Any, Any]) -> Callable[[Req
     """Arguments are read as MCP reads them, so both faces forgive and refuse the same things."""
 
     def call(operations: Operations, body: bytes) -> str:
-        try:
-            given = from_json(body or b"{}", allow_inf_nan=False)
-        except ValueError as error:
-            raise Refusal(
-                Code.INVALID_ARGUMENT, f"The body must be a JSON object of arguments: {error}."
-            ) from None
+        given = parse_json(body or b"{}", allow_inf_nan=False)
         return str(operations.call(operation, operation.arguments.parse(given)).model_dump_json())
 
     async def endpoint(request: Request) -> Response:
-        body = await _body(request, backend.settings.max_message_bytes)
+        body = await read_body(request, backend.settings.max_message_bytes)
         reply = await in_thread(call, Operations(backend, request.state.caller), body)
         return Response(reply, media_type="application/json")
 
     return endpoint
-
-
-async def _body(request: Request, limit: int) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limit:
-            raise Refusal(Code.TOO_LARGE, f"A request may have {limit:,} bytes. Send less at a time.")
-    return bytes(body)
 
 
 def _named(project: str) -> str:

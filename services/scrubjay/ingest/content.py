@@ -53,6 +53,6 @@ def require_size(path: str, size: int, settings: Settings) -> None:
     if size > limit:
         raise Refusal(
             Code.TOO_LARGE,
-            f"{path} is {size:,} bytes, and a {kind} may have {limit:,}. "
+            f"{path} takes at least {size:,} bytes, and a {kind} may have {limit:,}. "
             f"Split it, or raise SCRUBJAY_MAX_{kind.upper()}_BYTES.",
         )

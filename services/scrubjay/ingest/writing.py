@@ -14,7 +14,7 @@ from scrubjay.catalog.files import FILE_COLUMNS, File, file_at
 from scrubjay.catalog.tables import files, names
 from scrubjay.ingest import folders, targets
 from scrubjay.ingest.changeset import Changeset
-from scrubjay.ingest.content import Content, describe
+from scrubjay.ingest.content import Content, describe, require_size
 from scrubjay.ingest.store import Store
 from scrubjay.notes import edits
 from scrubjay.notes.compose import new_note, overwrite_note
@@ -80,6 +80,10 @@ def edit(store: Store, request: pb.EditRequest) -> pb.EditResponse:
         warnings: list[str] = []
         if file := identifiers.find(changes.connection, changes.project, request.identifier):
             targets.require_changeable(file, request.expected_checksum)
+            if request.command == "find_replace":
+                # Many long replacements could fill the memory before the result is measured.
+                growth = request.expected_replacements * (len(request.content) - len(request.find_text))
+                require_size(file.path, growth, store.settings)
 
             def change(text: str) -> str:
                 edited = _edit_body(text, request)
