@@ -108,3 +108,26 @@ class Project:
 
     def remove(self):
         self.product.rest(REMOVE_PROJECT, project=self.id, delete_notes=True)
+
+    def context(self, identifier, **arguments):
+        [note] = self.call("context", identifier=identifier, **arguments)["results"]
+        return note
+
+    def links(self, identifier):
+        """Where each of the note's links leads, in document order."""
+        return [relation["resolved"] for relation in self.context(identifier)["relations"]]
+
+    def edited(self, before, /, **arguments):
+        """The text of a new note after one edit."""
+        self.put({"Note.md": before})
+        self.call("edit", identifier="Note.md", **arguments)
+        return self.stored("Note.md").decode()
+
+    def wait_for_keywords(self, seconds=90):
+        """Waits for keyword search, which in a large project is ready long before search by meaning."""
+
+        def indexed():
+            pending = self.product.rest(STATUS, project=self.id, brief=True).projects[0].pending
+            return not pending["parse"] and not pending["lexical"]
+
+        wait_until(indexed, seconds)
