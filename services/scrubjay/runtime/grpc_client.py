@@ -31,6 +31,12 @@ _OPTIONS = [
     ("grpc.enable_http_proxy", 0),
 ]
 _NOTHING_DONE = (grpc.StatusCode.ABORTED, grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.UNIMPLEMENTED)
+# gRPC has no status for this, only words. Should they change, we only doubt more.
+_NEVER_SENT = (
+    "connections to all backends failing",
+    "failed to connect to all addresses",
+    "errors resolving",
+)
 
 
 class Peer(Generic[Stub]):
@@ -61,8 +67,7 @@ class Peer(Generic[Stub]):
             details = error.details() or ""
             if error.code() in _NOTHING_DONE:
                 raise Unavailable(f"The {self._name} service cannot answer: {details}") from None
-            # gRPC has no status for "never sent". Should its wording change, we only doubt more.
-            if "failed to connect to all addresses" in details:
+            if any(words in details for words in _NEVER_SENT):
                 raise Unavailable(f"The {self._name} service cannot be reached.") from None
             raise InDoubt(f"The {self._name} service did not answer: {details}") from None
 

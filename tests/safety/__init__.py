@@ -1,0 +1,1 @@
+"""The rules that keep data safe, tried on real processes."""

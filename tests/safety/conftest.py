@@ -1,0 +1,80 @@
+"""Servers of this package's own, so that its tests may break them."""
+
+from contextlib import closing, contextmanager
+
+import pytest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from scrubjay.catalog.database import Catalog
+from tests.support.product import Product
+from tests.support.web import serving
+
+SETTINGS = {"SCRUBJAY_LEASE_SECONDS": "3", "SCRUBJAY_SWEEP_SECONDS": "0.5", "SCRUBJAY_LOG_LEVEL": "DEBUG"}
+
+
+@pytest.fixture(scope="package")
+def spans():
+    """Each span that the cluster has exported, with the name of its service."""
+    return []
+
+
+@pytest.fixture(scope="package")
+def servers(tmp_path_factory, spans):
+    from devtools.cluster import Cluster
+
+    def collect(_path, _headers, body):
+        for resource in ExportTraceServiceRequest.FromString(body).resource_spans:
+            [name] = [
+                each.value.string_value for each in resource.resource.attributes if each.key == "service.name"
+            ]
+            spans.extend((name, span) for scope in resource.scope_spans for span in scope.spans)
+        return 200, b""
+
+    with (
+        serving(collect) as url,
+        Cluster(tmp_path_factory.mktemp("cluster"), SETTINGS | {"SCRUBJAY_OTLP_ENDPOINT": url}) as cluster,
+    ):
+        yield cluster
+
+
+@pytest.fixture(scope="package")
+def cluster(tmp_path_factory, servers):
+    with closing(Product(tmp_path_factory.mktemp("home"), servers.client_env)) as product:
+        yield product
+
+
+@pytest.fixture(scope="package")
+def embedded(tmp_path_factory):
+    with closing(Product(tmp_path_factory.mktemp("home"), SETTINGS)) as product:
+        yield product
+
+
+@pytest.fixture
+def team_project(cluster):
+    project = cluster.new_project()
+    yield project
+    project.remove()
+
+
+@pytest.fixture
+def catalog(request, product, project):
+    """The catalog that holds `project`."""
+    url = None if product.is_embedded else request.getfixturevalue("servers").env["SCRUBJAY_CATALOG_URL"]
+    with closing(Catalog(url, product.home / "data" / "catalog.db")) as catalog:
+        yield catalog
+
+
+@pytest.fixture
+def without(servers):
+    """`with without("embed"):` kills those services or stores, and starts them again afterwards."""
+
+    @contextmanager
+    def killed(*names):
+        for name in names:
+            servers.kill(name)
+        try:
+            yield
+        finally:
+            servers.start()
+
+    return killed

@@ -1,0 +1,69 @@
+"""A removed project leaves nothing behind in any store."""
+
+import shutil
+from contextlib import closing
+
+import numpy as np
+import pytest
+from sqlalchemy import select
+
+from scrubjay.catalog import tables
+from scrubjay.runtime.blobs import MissingBlob, open_blobs
+from scrubjay.runtime.settings import Settings
+from scrubjay.search.entries import Within, place
+from scrubjay.search.lexical import open_lexical
+from scrubjay.search.tokens import query_terms
+from scrubjay.search.vectors import open_vectors
+from tests.safety.garden import planted
+from tests.support.waiting import wait_until
+
+
+def tables_naming(catalog, project):
+    with catalog.reading() as connection:
+        return {
+            table.name
+            for table in tables.metadata.sorted_tables
+            if connection.execute(
+                select(table).where(table.c.get("project_id", table.c[0]) == project.id)
+            ).first()
+        }
+
+
+def index_entries(settings, folder, scratch, within):
+    """How many each index has. Their folder is locked by the server, so this reads a copy."""
+    shutil.copytree(folder, scratch)
+    with closing(open_lexical(settings.lexical_url, scratch / "lexical.db", settings.lexical_key)) as words:
+        [matches] = words.match(within, [query_terms("leeks")], 10)
+    [model] = [each.name for each in (scratch / "vectors").iterdir() if each.is_dir()]
+    with closing(open_vectors(None, scratch / "vectors", model, 384)) as vectors:
+        return matches.total, len(vectors.nearest(within, np.full(384, 384**-0.5, np.float32), 10))
+
+
+def test_a_removed_project_leaves_no_rows_blobs_or_index_entries(request, project, catalog, tmp_path):
+    product = project.product
+    settings, home = Settings(), product.home
+    if not product.is_embedded:
+        servers = request.getfixturevalue("servers")
+        given = {name.removeprefix("SCRUBJAY_").lower(): value for name, value in servers.env.items()}
+        settings, home = Settings(**given), servers.folder / "search"
+    blobs = open_blobs(
+        settings.blobs_url, home / "data" / "blobs", settings.blobs_access_key, settings.blobs_secret_key
+    )
+    with catalog.reading() as connection:
+        workspace = connection.scalar(select(tables.projects.c.workspace_id).filter_by(id=project.id))
+    doomed = product.new_project()
+    within = Within(workspace, [place(doomed.id)])
+    checksums = [revision.checksum for revision in planted(doomed).revisions()]
+    planted(project)
+    assert {"projects", "files", "links", "passages", "embeddings"} <= tables_naming(catalog, doomed)
+    assert all(blobs.size(doomed.id, checksum) for checksum in checksums)
+
+    doomed.remove()
+    wait_until(lambda: not tables_naming(catalog, doomed))
+    for checksum in checksums:
+        with pytest.raises(MissingBlob):
+            blobs.size(doomed.id, checksum)
+        assert blobs.size(project.id, checksum)
+    assert index_entries(settings, home / "index", tmp_path / "doomed", within) == (0, 0)
+    kept = Within(workspace, [place(project.id)])
+    assert all(index_entries(settings, home / "index", tmp_path / "kept", kept))
