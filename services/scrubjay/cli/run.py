@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.output import say
+from scrubjay.cli.stdio import speak
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
@@ -67,11 +67,10 @@ def mcp(
     ] = "stdio",
 ) -> None:
     """Speak MCP to an agent."""
-    from scrubjay.client.bridge import Bridge
-    from scrubjay.client.connection import Connection, default_server, narrowing_headers, team_server
+    from scrubjay.client.connection import default_server, narrowing_headers, team_server
 
     if transport == "stdio":
-        Bridge(Connection(default_server, project, read_only), sys.stdout.buffer).run(sys.stdin.buffer)
+        speak(project, read_only)
         return
     say(f"URL: {default_server().url.rstrip('/')}/mcp")
     key = "$SCRUBJAY_API_KEY" if team_server() else f"<the key in {Home.from_environment().key_file}>"

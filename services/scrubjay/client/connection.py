@@ -59,13 +59,13 @@ class Answer:
             )
         return Refusal(
             Code.UNAVAILABLE,
-            f"The answer (HTTP {self.status}) is not one of Scrubjay's. "
-            "Check that SCRUBJAY_URL is the server's address, with no /mcp at its end, and the server's log.",
+            f"The answer (HTTP {self.status}) is not Scrubjay's. Check SCRUBJAY_URL and the server's log.",
         )
 
 
 def team_server() -> Server | None:
-    url = os.environ.get("SCRUBJAY_URL", "").strip()
+    # People paste the address that they gave their agent.
+    url = os.environ.get("SCRUBJAY_URL", "").strip().rstrip("/").removesuffix("/mcp")
     return Server(url, os.environ.get("SCRUBJAY_API_KEY", "").strip()) if url else None
 
 

@@ -18,7 +18,7 @@ from scrubjay import __version__
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.client.home import Home, ServerRecord
 
-_START_SECONDS = 60
+_START_SECONDS = 120
 _STOP_SECONDS = 45
 _LARGEST_LOG = 10_000_000
 
@@ -95,10 +95,10 @@ def _start(home: Home) -> ServerRecord:
         if running := running_server(home):
             return running[0]
         if exited:
-            break
+            last_words = home.log_file.read_text(errors="replace").strip().rpartition("\n")[2]
+            raise Refusal(Code.UNAVAILABLE, f"The server did not start: {last_words} (see {home.log_file})")
         time.sleep(0.02)
-    last_words = home.log_file.read_text(errors="replace").strip().rpartition("\n")[2]
-    raise Refusal(Code.UNAVAILABLE, f"The server did not start: {last_words} (see {home.log_file})")
+    raise Refusal(Code.UNAVAILABLE, f"The server is still starting. Try again, or see {home.log_file}.")
 
 
 def _ask(record: ServerRecord, method: str, path: str, headers: dict[str, str]) -> Any:

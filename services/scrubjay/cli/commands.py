@@ -1,0 +1,26 @@
+"""Every command, under one application."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from scrubjay import __version__
+from scrubjay.cli import health, projects, run, short_forms
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+app.add_typer(run.app)
+app.add_typer(short_forms.app)
+app.add_typer(health.app)
+app.add_typer(projects.app, name="project")
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
+    """Shared Markdown memory for teams and their AI agents."""
+    if version:
+        print(f"scrubjay {__version__}")
+        raise typer.Exit
