@@ -63,10 +63,13 @@ class Engine:
         with self.turns:
             if not self.is_ready():
                 return scan
-            if whole:
-                self.was_away = False
-                self.replica.disk.forget_listings()
             self._backlog.add(differences(self.replica, scan))
+            if whole:
+                self.replica.disk.forget_listings()
+            if whole and self.was_away:
+                self.replica.pull()
+                self._queue_leftovers()
+                self.was_away = False
             self._scan_problems = {
                 path: reason
                 for path, reason in self._scan_problems.items()
@@ -166,7 +169,7 @@ class Engine:
         replica = self.replica
         problems = dict(self._scan_problems)
         for paths in replica.problems.copy().values():
-            problems.update(paths.copy())
+            problems.update(paths)
         for copy in replica.state.conflict_copies.copy().values():
             advice = "Take what you need from it, then delete it."
             problems[copy] = f"A conflict copy: this version clashed with {conflict_original(copy)}. {advice}"

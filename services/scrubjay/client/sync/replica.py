@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -40,12 +41,26 @@ class Replica:
     refused: dict[str, tuple[str, str]] = field(default_factory=dict)
     # By key: paths that no event would bring us back to.
     postponed: dict[str, str] = field(default_factory=dict)
+    _outdated: set[str] = field(default_factory=set)
 
     def holds(self, view: View | None = None) -> Holds:
         return Holds(view or View(self.disk), self.state, self.missing)
 
     def report(self, key: str, path: str, reason: str) -> None:
-        self.problems.setdefault(key, {})[path] = reason
+        others = {} if key in self._outdated else self.problems.get(key, {})
+        self.problems[key] = others | {path: reason}
+        self._outdated.discard(key)
+
+    @contextmanager
+    def reconsidering(self, keys: Iterable[str]) -> Iterator[None]:
+        """Clears these keys' problems unless they are reported again. Status shows them meanwhile."""
+        self._outdated = set(keys)
+        try:
+            yield
+            for key in self._outdated:
+                self.problems.pop(key, None)
+        finally:
+            self._outdated = set()
 
     def pull(self) -> set[str]:
         """Reads the journal to its end. Returns the keys at which it brought news."""

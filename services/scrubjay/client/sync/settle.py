@@ -47,7 +47,8 @@ def settle(replica: Replica, inbox: Inbox, paths: Iterable[str], terms: Terms) -
             if not waiting:
                 break
             attempt = _Round(replica, inbox, terms, held)
-            again = attempt.run(waiting, pulled) + inbox.rescue()
+            with replica.reconsidering(waiting):
+                again = attempt.run(waiting, pulled) + inbox.rescue()
             if attempt.outbox.committed:
                 replica.pull()
                 pulled = True
@@ -71,7 +72,6 @@ class _Round:
         """Returns the paths that need another round."""
         sightings = []
         for key, path in paths.items():
-            self._replica.problems.pop(key, None)
             self._replica.postponed.pop(key, None)
             with self._minding(key, path, "read"):
                 sighting = sight(self._replica, self._view, path, self._terms.staged)
