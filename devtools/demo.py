@@ -16,7 +16,7 @@ from devtools.install import program_in
 from devtools.project import DEMO, DEMO_HOME, ROOT
 
 SAMPLE_VAULT = ROOT / "examples" / "vault"
-SAMPLE_QUESTION = "how do I undo a bad release?"
+SAMPLE_QUESTION = "our new release broke the site, how do we go back?"
 
 _GENERAL_QUESTION = "what was decided, and why?"
 _COMMAND = str(program_in(Path(sys.prefix), "scrubjay"))
@@ -35,7 +35,7 @@ def main() -> None:
     _scrubjay("model", "fetch")
     project = _index(folder)
     print(f"\nQuestion: {question}\n", flush=True)
-    _scrubjay("search", "--project", project, "--page-size=2", "--", question)
+    _scrubjay("search", "--project", project, "--page-size=1", "--", question)
     print(_next_steps(home, project, folder))
 
 
