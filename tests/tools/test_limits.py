@@ -93,7 +93,7 @@ def test_a_note_cannot_be_made_to_pass_its_limit(project):
 
 @pytest.mark.full
 def test_a_note_may_be_as_large_as_its_limit(project):
-    text = ("\n" * 1023).join(["x", ""]) * (10 * 1024)
+    text = ("x".ljust(1022) + "\n\n") * (10 * 1024)
     assert upload(project, "Big.md", [text.encode()]).error is None
     assert project.call("read", identifier="Big")["content"] == text
     assert upload(project, "Over.md", [text.encode(), b"x"]).error == "TOO_LARGE"
