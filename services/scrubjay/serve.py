@@ -46,7 +46,7 @@ _NEEDS = {
     "ingest": ("blobs_url", "bus_url", "grpc_port"),
     "parse": ("blobs_url", "bus_url"),
     "embed": ("bus_url", "grpc_port"),
-    "search": ("bus_url", "lexical_url", "embed_address", "grpc_port"),
+    "search": ("blobs_url", "bus_url", "lexical_url", "embed_address", "grpc_port"),
 }
 
 
@@ -132,7 +132,7 @@ class _Process:
             embed = self._peer("embed", settings.embed_address, EmbedServiceStub)
             indexes = Indexes(settings, self._home.root / "index", embed)
             self._cleanup.callback(indexes.close)
-            search.serve(self._grpc, pipeline, indexes)
+            search.serve(self._grpc, pipeline, self._blobs, indexes)
         # Run last to first: finish the calls, then the stages.
         self._cleanup.callback(background.join, timeout=5)
         self._cleanup.callback(pipeline.bus.close)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from scrubjay.api import context, health, journal, projects, reading, search, writing
+from scrubjay.api import context, finding, health, journal, projects, reading, search, writing
 from scrubjay.api.base import Operation
 
 TOOLS: tuple[Operation[Any, Any], ...] = (
@@ -15,6 +15,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     writing.MOVE,
     writing.DELETE,
     reading.LIST,
+    finding.FIND,
     context.CONTEXT,
     projects.PROJECT,
 )
@@ -23,6 +24,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     projects.DEFAULT_PROJECT,
     projects.BIND_FOLDER,
     projects.REMOVE_PROJECT,
+    finding.CHUNKS,
     health.STATUS,
     health.RESCAN,
     health.REINDEX,

@@ -3,11 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from scrubjay.api.base import NoteKeys, Operation, Page, Paged, Warned
+from scrubjay.api.base import (
+    Identifier,
+    JsonObject,
+    Name,
+    Names,
+    NoteKeys,
+    Operation,
+    OptionalText,
+    Page,
+    Paged,
+    Reply,
+    Warned,
+)
+from scrubjay.api.since import SINCE
+
+FILTERS = (
+    'On frontmatter: {"status": "open", "rows": {"$gte": 9}}. '
+    "Also $gt $lt $lte $between $in $contains $exists $ne $or."
+)
+_LONGEST_SECTION = 60
+_DOUBTS = {
+    "low": "These may not answer it (confidence: low).",
+    "none": "Nothing here seems to answer it (confidence: none). The closest are:",
+}
 
 
 class Search(Paged):
@@ -18,39 +41,124 @@ class Search(Paged):
         "search_type": "mode",
     }
 
-    query: str = Field(description="A question or some keywords.")
-    mode: Literal["hybrid", "text", "semantic"] = "hybrid"
-    items: Literal["notes", "passages"] = Field(
-        "notes", description="notes: each once, with its best passage."
+    query: str = Field(
+        default="",
+        description='A question, or words with "phrase", prefix*, AND, OR, NOT, tag:x. Empty lists notes.',
     )
+    projects: Names | None = None
+    all_projects: bool = False
+    mode: Literal["hybrid", "text", "semantic", "title", "permalink"] = "hybrid"
+    items: Literal["notes", "passages", "observations", "relations", "tasks"] = Field(
+        default="notes", description="notes: each once, with its best passage."
+    )
+    filters: JsonObject | None = Field(default=None, description=FILTERS)
+    note_types: Names | None = None
+    tags: Names | None = Field(default=None, description="Has all of these.")
+    categories: Names | None = Field(default=None, description="Only observations in one of these.")
+    since: Name | None = Field(default=None, description=SINCE)
+    path: Name | None = Field(default=None, description="Only this folder.")
+    identifier: Identifier | None = Field(default=None, description="Only this note.")
+    lines: Annotated[int, Field(ge=0, le=50)] | None = Field(
+        default=None, description="Return matching lines, with this many around each."
+    )
+    max_matches: int = Field(default=10, ge=1, le=100, description="With lines: the most for each note.")
+    compact: bool = Field(default=False, description="Citations without text.")
+    min_similarity: Annotated[float, Field(ge=0, le=1)] | None = None
+    strict: bool = Field(default=False, description="Only results that hold every word.")
+    explain: bool = False
+
+    @model_validator(mode="after")
+    def _is_one_request(self) -> Self:
+        if bool(self.project) + bool(self.projects) + self.all_projects > 1:
+            raise ValueError("give one of project, projects and all_projects")
+        if self.lines is not None and self.items not in ("notes", "passages"):
+            raise ValueError(f"lines returns lines, not {self.items}; leave one of them out")
+        if self.categories and self.items in ("relations", "tasks"):
+            raise ValueError(f"only observations have categories, and {self.items} do not")
+        return self
 
 
 class Hit(NoteKeys):
+    """The fields after `citation` are there only for their kind of item, or with `explain`."""
+
     score: float
     section: str
     start_line: int
     end_line: int
     text: str
+    excerpt: str = Field(description="The part of the text that matches best, without markup.")
     citation: str
+    category: str | None = None
+    tags: list[str] | None = None
+    context: OptionalText = None
+    type: str | None = None
+    target: str | None = None
+    resolved: OptionalText = None
+    status: str | None = None
+    done: bool | None = None
+    signals: dict[str, float] = {}
 
-    def as_text(self) -> str:
-        return f"{self.citation}{f' ({self.section})' if self.section else ''}\n{self.text}"
+    def as_text(self, with_project: bool = False) -> str:
+        section = (
+            self.section if len(self.section) <= _LONGEST_SECTION else f"…{self.section[-_LONGEST_SECTION:]}"
+        )
+        source = f"{self.project}: {self.citation}" if with_project else self.citation
+        source += f" ({section})" if section else ""
+        signals = ", ".join(f"{name} {value:.2f}" for name, value in sorted(self.signals.items()) if value)
+        return "\n".join(filter(None, [source, self.excerpt, signals and f"score {self.score}: {signals}"]))
+
+    @model_serializer(mode="wrap")
+    def _only_what_applies(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # A return annotation would replace this model's schema.
+        fields: dict[str, Any] = serialize(self)
+        return {
+            name: value for name, value in fields.items() if name in self.model_fields_set and value != {}
+        }
+
+
+class Scored(Reply):
+    name: str
+    score: float
+
+
+class SearchStage(Reply):
+    name: str
+    count: int
+    milliseconds: float
+    best: list[Scored] = Field(description="Passages with their scores, or words with their counts.")
+
+    def lines(self) -> list[str]:
+        return [
+            f"{self.name}: {self.count} in {self.milliseconds} ms",
+            *(f"  {each.score:g}  {each.name}" for each in self.best),
+        ]
 
 
 class Hits(Page, Warned):
     results: list[Hit]
     fresh: bool = Field(description="False while changes are not yet searchable.")
+    confidence: Literal["high", "low", "none"] = Field(
+        description="Whether the best result answers the query."
+    )
+    explain: list[SearchStage] = []
+    projects_searched: int = 1
 
     def as_text(self) -> str:
-        hits = "\n\n".join(f"{rank}. {hit.as_text()}" for rank, hit in enumerate(self.results, 1))
-        return self.with_warnings([hits or "No results.", *self.more()])
+        hits = "\n\n".join(
+            f"{rank}. {hit.as_text(self.projects_searched > 1)}" for rank, hit in enumerate(self.results, 1)
+        )
+        doubt = [_DOUBTS[self.confidence]] if hits and self.confidence in _DOUBTS else []
+        stages = [line for stage in self.explain for line in stage.lines()]
+        return self.with_warnings(
+            [*doubt, hits or "No results.", *self.more(), *([""] if stages else []), *stages]
+        )
 
 
 SEARCH = Operation(
     "search",
     Search,
     Hits,
-    "Find passages by keyword and meaning. Each comes with a citation of its lines, which bm_read takes. "
-    'Example: {"query": "why did we choose Redis"}',
+    "Find passages by keyword and meaning. Each has a citation of its lines, which bm_read takes. "
+    'Example: {"query": "why did we choose Redis", "tags": ["db"]}',
     read_only=True,
 )

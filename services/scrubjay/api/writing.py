@@ -128,6 +128,20 @@ class Written(NoteKeys, Warned):
         )
 
 
+class SimilarNote(NoteKeys):
+    score: float
+
+
+class NewNote(Written):
+    similar_notes: list[SimilarNote] = Field(description="Those found by the time that the write was done.")
+
+    def as_text(self) -> str:
+        paths = [note.file_path for note in self.similar_notes]
+        return super().as_text() + (
+            f"\nSimilar notes, to link or merge with: {some(paths)}." if paths else ""
+        )
+
+
 class Moved(MaybeKeys, Warned):
     moved: list[str]
     rewritten: list[str]
@@ -151,7 +165,7 @@ def some(paths: list[str], most: int = 50) -> str:
 WRITE = Operation(
     "write",
     Write,
-    Written,
+    NewNote,
     "Create a Markdown note. Record a fact as `- [category] text #tag`, and link notes with [[Title]] or "
     '`- relation_type [[Title]]`. Example: {"title": "Cache choice", "directory": "decisions", '
     '"content": "- [decision] Orders use Redis #db\\n- affects [[Orders]]"}',

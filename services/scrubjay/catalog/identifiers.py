@@ -84,7 +84,7 @@ def not_found(connection: Connection, project: Project, identifier: str) -> Refu
     alike = select(files.c.title_key, files.c.path).where(
         files.c.project_id == project.id, func.substr(files.c.title_key, 1, 2) == name[:2]
     )
-    paths = dict(connection.execute(alike.limit(500)).tuples().all())
+    paths = dict(connection.execute(alike.limit(500)).all())
     near = [paths[title] for title in difflib.get_close_matches(name[:200], paths)]
     hint = f"Near names: {', '.join(near)}." if near else "Find it with bm_search or bm_list."
     return Refusal(

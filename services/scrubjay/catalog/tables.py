@@ -173,6 +173,10 @@ properties = Table(
     Column("version", Integer, nullable=False),
     Column("type", Text, nullable=False),
     Column("tags", JSON, nullable=False),
+    # With those of its observations.
+    Column("all_tags", JSON, nullable=False),
+    # The day that the note is about, counted from the year 1.
+    Column("day", Integer),
     Column("frontmatter", JSON, nullable=False),
     Column("passages", Integer, nullable=False),
     Column("problem", Text),
@@ -193,7 +197,9 @@ passages = Table(
     Column("words", Integer, nullable=False),
     Column("section", Text, nullable=False),
     Column("text", Text, nullable=False),
+    # `Title > Heading: text`, and the length of what comes before the text.
     Column("indexed_text", Text, nullable=False),
+    Column("label_length", Integer, nullable=False),
     Index(None, "file_id", "position"),
     Index(None, "project_id", "text_hash"),
 )
@@ -212,6 +218,18 @@ observations = Table(
     Index(None, "project_id"),
 )
 
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("file_id", Key, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    _project_id(primary_key=False),
+    Column("status", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("line", Integer, nullable=False),
+    Index(None, "project_id"),
+)
+
 # embed
 
 embeddings = Table(
@@ -221,9 +239,23 @@ embeddings = Table(
     Column("model", Key, primary_key=True),
     Column("text_hash", Key, primary_key=True),
     Column("vector", LargeBinary, nullable=False),
+    Column("token_bits", LargeBinary),
 )
 
 # search
+
+note_vectors = Table(
+    "note_vectors",
+    metadata,
+    Column("file_id", Key, primary_key=True),
+    _project_id(primary_key=False),
+    Column("model", Key, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    Index(None, "project_id"),
+)
+
+# Every word that a project has held, as candidates for a typo.
+vocabulary = Table("vocabulary", metadata, _project_id(), Column("word", Key, primary_key=True))
 
 generations = Table(
     "generations",

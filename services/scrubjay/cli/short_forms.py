@@ -7,18 +7,18 @@ import typer
 app = typer.Typer()
 
 # The flags come from the tools' declarations, which are slow to import.
-_PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
+PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
 
 
-@app.command(context_settings=_PASS_ON)
+@app.command(context_settings=PASS_ON)
 def tool(context: typer.Context) -> None:
-    """Call an MCP tool: search, read, write, edit, move, delete, list, context or project."""
+    """Call an MCP tool: search, read, write, edit, move, delete, list, find, context or project."""
     from scrubjay.cli.tools import tools_app
 
     tools_app()(context.args, prog_name="scrubjay tool")
 
 
-@app.command(context_settings=_PASS_ON)
+@app.command(context_settings=PASS_ON)
 def search(context: typer.Context) -> None:
     """Find passages, with the lines they came from."""
     from scrubjay.cli.tools import tools_app

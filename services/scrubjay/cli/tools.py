@@ -18,7 +18,7 @@ from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, call, or_d
 from scrubjay.cli.output import show
 
 # The argument that a command also takes without its flag.
-_POSITIONAL = {"search": "query", "write": "title", "list": "path", "project": "command"}
+_POSITIONAL = {"search": "query", "write": "title", "list": "path", "find": "path", "project": "command"}
 
 
 def tools_app() -> typer.Typer:
@@ -46,9 +46,9 @@ def _command(operation: Operation[Any, Any]) -> Callable[..., None]:
             arguments[positional] = " ".join(words)
         if _reads_content(arguments):
             arguments["content"] = _standard_input()
-        if operation.name != "project":
+        if operation.name != "project" and not (arguments.get("projects") or arguments.get("all_projects")):
             arguments["project"] = or_default(arguments["project"])
-        elif arguments["path"]:
+        if operation.name == "project" and arguments["path"]:
             arguments["path"] = str(absolute(Path(arguments["path"])))
         show(call(operation, **arguments), as_json)
 

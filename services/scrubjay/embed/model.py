@@ -1,43 +1,44 @@
-"""The encoder, loaded when first needed. A download never holds up a query."""
+"""The encoder that the settings name, with its prefixes."""
 
 from __future__ import annotations
 
-import threading
-import time
-from concurrent.futures import Future
+import hashlib
+from collections.abc import Sequence
 
-from scrubjay.embed.model_files import locate_model
-from scrubjay.embed.onnx import OnnxEncoder
-from scrubjay.runtime.errors import Unavailable
-
-_RETRY_SECONDS = 30
+from scrubjay.embed.encoder import Encoded, Encoder
+from scrubjay.runtime.settings import Settings
 
 
 class Model:
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._lock = threading.Lock()
-        self._loading: Future[OnnxEncoder] | None = None
-        self._retry_at = float("inf")
+    def __init__(self, settings: Settings) -> None:
+        self._encoder = _open_encoder(settings)
+        self._query_prefix, self._document_prefix = settings.query_prefix, settings.document_prefix
+        self.dimensions = len(self.query("size").vector)
+        # Keys this model's embeddings and names its index, so that vectors of different models never mix.
+        identity = f"{self._encoder.identity} {self.dimensions} {self._document_prefix}"
+        self.id = hashlib.sha256(identity.encode()).hexdigest()[:16]
 
-    def encoder(self, timeout: float | None = None) -> OnnxEncoder:
-        with self._lock:
-            if self._loading is None or time.monotonic() > self._retry_at:
-                self._loading, self._retry_at = Future(), float("inf")
-                threading.Thread(target=self._load, args=(self._loading,), name="model", daemon=True).start()
-            loading = self._loading
-        try:
-            failure = loading.exception(timeout)
-        except TimeoutError:
-            raise Unavailable(f"The model {self._name} is still being fetched or loaded.") from None
-        if failure:
-            raise Unavailable(str(failure))
-        return loading.result()
+    def query(self, text: str) -> Encoded:
+        return self._encode(self._query_prefix, [text])[0]
 
-    def _load(self, loading: Future[OnnxEncoder]) -> None:
-        try:
-            loading.set_result(OnnxEncoder(locate_model(self._name)))
-        except Exception as error:
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
-            unreadable = Unavailable(f"The model {self._name} cannot be loaded: {error}")
-            loading.set_exception(error if isinstance(error, Unavailable) else unreadable)
+    def documents(self, texts: Sequence[str]) -> list[Encoded]:
+        return self._encode(self._document_prefix, texts)
+
+    def _encode(self, prefix: str, texts: Sequence[str]) -> list[Encoded]:
+        encoded = self._encoder.encode([prefix + text for text in texts])
+        return [each.without_prefix(len(prefix)) for each in encoded] if prefix else encoded
+
+
+def _open_encoder(settings: Settings) -> Encoder:
+    if settings.encoder == "sentence-transformers":
+        from scrubjay.embed.transformers import TransformersEncoder
+
+        return TransformersEncoder(settings.model)
+    if settings.encoder == "openai":
+        from scrubjay.embed.endpoint import EndpointEncoder
+
+        return EndpointEncoder(settings.encoder_url or "", settings.encoder_key, settings.model)
+    from scrubjay.embed.model_files import locate_model
+    from scrubjay.embed.onnx import OnnxEncoder
+
+    return OnnxEncoder(locate_model(settings.model))

@@ -1,24 +1,27 @@
-"""The embed stage, and the calls that encode a query."""
+"""The embed stage, and the calls that encode a query or rerank its results."""
 
 from __future__ import annotations
 
-import os
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
+import numpy as np
 from sqlalchemy import bindparam, exists, select
 
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.database import upsert
 from scrubjay.catalog.tables import embeddings, passages
 from scrubjay.catalog.values import batches
+from scrubjay.embed.encoder import Encoded
+from scrubjay.embed.loading import Loading
 from scrubjay.embed.model import Model
+from scrubjay.embed.transformers import Reranker
 from scrubjay.rpc.v1 import embed_pb2 as pb
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.grpc_server import GrpcServer
 from scrubjay.runtime.worker import Pipeline
 
-# Long enough to load a cached model, so that only a download leaves a query without one.
-_QUERY_PATIENCE = 4
+# Long enough to load the default model from the cache.
+_QUERY_PATIENCE = 5
 
 _UNEMBEDDED = select(passages.c.project_id, passages.c.text_hash, passages.c.indexed_text).where(
     passages.c.file_id.in_(bindparam("file_ids", expanding=True)),
@@ -32,42 +35,56 @@ _UNEMBEDDED = select(passages.c.project_id, passages.c.text_hash, passages.c.ind
 
 class EmbedService:
     def __init__(self, pipeline: Pipeline) -> None:
+        settings = pipeline.settings
         self._pipeline = pipeline
-        self._model = Model(pipeline.settings.model)
-        self._cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "encode")
+        self._model = Loading(settings.model, partial(Model, settings))
+        self._reranker = Loading(settings.reranker, partial(Reranker, settings.reranker))
 
     def serve(self, server: GrpcServer) -> None:
         service = pb.DESCRIPTOR.services_by_name["EmbedService"]
-        server.add(service, Describe=self._describe, EncodeQuery=self._encode_query)
+        server.add(service, Describe=self._describe, EncodeQuery=self._encode_query, Rerank=self._rerank)
         self._pipeline.run(Stage.EMBED, self._embed_files, batch_size=25)
 
     def _describe(self, _request: pb.DescribeRequest) -> pb.DescribeResponse:
-        encoder = self._model.encoder(_QUERY_PATIENCE)
-        return pb.DescribeResponse(model=encoder.id, dimensions=encoder.dimensions)
+        model = self._model.get(_QUERY_PATIENCE)
+        return pb.DescribeResponse(model=model.id, dimensions=model.dimensions)
 
     def _encode_query(self, request: pb.EncodeQueryRequest) -> pb.EncodeQueryResponse:
-        encoder = self._model.encoder(_QUERY_PATIENCE)
-        return pb.EncodeQueryResponse(model=encoder.id, vector=encoder.encode(request.text).tobytes())
+        model = self._model.get(0 if request.as_document else _QUERY_PATIENCE)
+        encoded = model.documents([request.text])[0] if request.as_document else model.query(request.text)
+        response = pb.EncodeQueryResponse(model=model.id, vector=encoded.vector.tobytes())
+        if encoded.tokens is not None and not request.as_document:
+            response.token_vectors = encoded.tokens.tobytes()
+            response.token_ends.extend(encoded.token_ends)
+        return response
+
+    def _rerank(self, request: pb.RerankRequest) -> pb.RerankResponse:
+        if not self._pipeline.settings.reranker:
+            raise Unavailable("SCRUBJAY_RERANKER is not set for the embed service.")
+        return pb.RerankResponse(
+            logits=self._reranker.get(_QUERY_PATIENCE).logits(request.query, request.texts)
+        )
 
     def _embed_files(self, lease: Lease) -> None:
         """Vectors are keyed by their text: only changed passages are encoded, and no lease guards them."""
-        encoder = self._model.encoder()
+        model = self._model.get()
         with self._pipeline.catalog.reading() as connection:
-            rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": encoder.id})
+            rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": model.id})
             texts = {(project_id, text_hash): text for project_id, text_hash, text in rows}
-        each = self._cores.map if lease.bulk else map
         for batch in batches(sorted(texts), 128):
             if self._pipeline.background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")
-            vectors = each(encoder.encode, [texts[key] for key in batch])
             new = [
-                {
-                    "project_id": project_id,
-                    "model": encoder.id,
-                    "text_hash": text_hash,
-                    "vector": vector.tobytes(),
-                }
-                for (project_id, text_hash), vector in zip(batch, vectors, strict=True)
+                {"project_id": project_id, "model": model.id, "text_hash": text_hash, **_stored(encoded)}
+                for (project_id, text_hash), encoded in zip(
+                    batch, model.documents([texts[key] for key in batch]), strict=True
+                )
             ]
             with self._pipeline.catalog.writing(durable=False) as connection:
                 connection.execute(upsert(connection, embeddings).on_conflict_do_nothing(), new)
+
+
+def _stored(encoded: Encoded) -> dict[str, bytes | None]:
+    """Of each token vector only the signs are kept, which is a thirty-second of its size."""
+    bits = None if encoded.tokens is None else np.packbits(encoded.tokens > 0, axis=1).tobytes()
+    return {"vector": encoded.vector.tobytes(), "token_bits": bits}

@@ -23,6 +23,8 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "read": reads.read,
     "list": reads.list_folder,
     "search": reads.find_passages,
+    "find": reads.find_files,
+    "chunks": reads.chunks,
     "context": reads.follow_links,
     "project": projects.project,
     "default_project": projects.set_default,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scrubjay.api import context, reading, search
+from scrubjay.api import context, finding, reading, search
 from scrubjay.api.errors import Code, Refusal, require_range
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
@@ -28,15 +28,31 @@ def find_passages(backend: Backend, caller: Caller, arguments: search.Search) ->
     longest = backend.settings.max_query_characters
     if len(arguments.query) > longest:
         raise Refusal(Code.TOO_LARGE, f"A query may have {longest:,} characters. Ask a shorter one.")
-    if not arguments.query.strip():
-        raise Refusal(Code.INVALID_ARGUMENT, "The query is empty. Give a question or some keywords.")
     request = to_request(search_pb2.SearchRequest, caller, arguments)
     response = backend.search.call(backend.search.stub.Search, request)
     bound = [backend.folders.status(project) for project in response.project_ids] if backend.folders else []
     if response.fresh and any(folder and folder.files_to_send for folder in bound):
         response.fresh = False
         response.warnings.append("Indexing is incomplete: the folder is still being read.")
-    return search.Hits(**fields_of(response), page=arguments.page)
+    return search.Hits(
+        **fields_of(response), page=arguments.page, projects_searched=len(response.project_ids)
+    )
+
+
+def find_files(backend: Backend, caller: Caller, arguments: finding.Find) -> finding.FoundFiles:
+    require_page(arguments, backend.settings)
+    response = backend.search.call(
+        backend.search.stub.Find, to_request(search_pb2.FindRequest, caller, arguments)
+    )
+    return finding.FoundFiles(**fields_of(response), page=arguments.page)
+
+
+def chunks(backend: Backend, caller: Caller, arguments: finding.Chunks) -> finding.NoteChunks:
+    require_page(arguments, backend.settings)
+    response = backend.search.call(
+        backend.search.stub.Chunks, to_request(search_pb2.ChunksRequest, caller, arguments)
+    )
+    return finding.NoteChunks(**fields_of(response), page=arguments.page)
 
 
 def follow_links(backend: Backend, caller: Caller, arguments: context.Context) -> context.Contexts:

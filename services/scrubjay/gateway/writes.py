@@ -12,16 +12,21 @@ from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
 from scrubjay.gateway.messages import fields_of, to_request
 from scrubjay.gateway.projects import ensure_first_project
+from scrubjay.gateway.similar import look_for_similar
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
 Request = pb.WriteRequest | pb.EditRequest | pb.MoveRequest | pb.DeleteRequest
 
 
-def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing.Written:
+def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing.NewNote:
     _require_fit(backend, arguments.content)
     ensure_first_project(backend, caller)
     request = to_request(pb.WriteRequest, caller, arguments, has_tags=arguments.tags is not None)
-    return writing.Written(**_apply(backend, caller, arguments, backend.ingest.stub.Write, request))
+    similar_notes = look_for_similar(backend, caller, arguments)
+    written = _apply(backend, caller, arguments, backend.ingest.stub.Write, request)
+    return writing.NewNote(
+        **written, similar_notes=[note for note in similar_notes() if note.id != written["id"]]
+    )
 
 
 def edit(backend: Backend, caller: Caller, arguments: writing.Edit) -> writing.Written:

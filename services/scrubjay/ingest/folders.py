@@ -89,6 +89,4 @@ def _lineage(path: str) -> list[str]:
 def _spellings(connection: Connection, project: Project, paths: list[str]) -> dict[str, str]:
     if not paths:
         return {}
-    return dict(
-        connection.execute(_FOLDERS, {"project": project.id, "keys": [*map(fold, paths)]}).tuples().all()
-    )
+    return dict(connection.execute(_FOLDERS, {"project": project.id, "keys": [*map(fold, paths)]}).all())

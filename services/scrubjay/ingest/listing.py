@@ -14,8 +14,8 @@ from scrubjay.catalog.scope import Project, find_project, visible_projects
 from scrubjay.catalog.tables import files, folders, revisions
 from scrubjay.catalog.values import iso, page_of
 from scrubjay.ingest.folders import folder_at
-from scrubjay.ingest.globs import PathGlob
 from scrubjay.ingest.store import Store
+from scrubjay.notes.globs import PathGlob
 from scrubjay.notes.paths import clean_path, fold, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 

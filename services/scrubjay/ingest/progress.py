@@ -25,13 +25,13 @@ def progress(store: Store, request: pb.ProgressRequest) -> pb.ProgressResponse:
                 id=project.id,
                 name=project.name,
                 files=_file_count(connection, project),
-                pending=dict.fromkeys(Stage, 0) | dict(connection.execute(by_stage).tuples().all()),
+                pending=dict.fromkeys(Stage, 0) | dict(connection.execute(by_stage).all()),
                 problems=[] if request.brief else _problems(connection, project),
             )
             # An outage leaves its reason on a file without counting against it.
             held_up = select(backlog.c.stage, backlog.c.error).where(waiting, backlog.c.attempts == 0)
             response.unavailable.update(
-                connection.execute(held_up.where(backlog.c.error.is_not(None)).distinct()).tuples().all()
+                connection.execute(held_up.where(backlog.c.error.is_not(None)).distinct()).all()
             )
     return response
 

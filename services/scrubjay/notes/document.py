@@ -1,5 +1,7 @@
 """Everything that a note holds, from one parse."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scrubjay.notes.frontmatter import DEFAULT_LIMITS, FrontmatterLimits
@@ -13,7 +15,9 @@ from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of
 from scrubjay.notes.times import TimeQualifier
 from scrubjay.notes.yaml_values import members
 
-__all__ = ["Note", "Observation", "Passage", "Relation", "TimeQualifier", "parse_note"]
+__all__ = ["Note", "Observation", "Passage", "Relation", "Task", "TimeQualifier", "parse_note"]
+
+_TASK_BOX = re.compile(rb"\[([ -~])\][ \t]+")
 
 
 @dataclass(frozen=True)
@@ -23,11 +27,20 @@ class Relation:
 
 
 @dataclass(frozen=True)
+class Task:
+    # The character between the brackets.
+    status: str
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Note:
     head: Head
     observations: list[Observation]
     relations: list[Relation]
     passages: list[Passage]
+    tasks: list[Task]
 
 
 def parse_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS) -> Note:
@@ -45,7 +58,15 @@ def parse_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS)
         [observation for _, observation in observed],
         list(dict.fromkeys(relations)),
         passages_of(outline, [item for item, _ in observed]) or [_title_passage(text, head)],
+        list(_tasks(outline)),
     )
+
+
+def _tasks(outline: Outline) -> Iterator[Task]:
+    for item in outline.items:
+        if box := _TASK_BOX.match(outline.body.source, item.start, item.end):
+            text = outline.plain.between(box.end(), item.end)
+            yield Task(box[1].decode(), text, outline.body.line_at(item.start))
 
 
 def _title_passage(text: str, head: Head) -> Passage:

@@ -15,7 +15,8 @@ _QUALIFIER = re.compile(
     r"""|:"(?P<quoted>[^"]{1,40})"|:(?P<bare>\S{1,40}))(?:\s+|\Z)"""
 )
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, 9)}
+MONTH_NAMES = _MONTHS.split()
+_MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(MONTH_NAMES, 1) for n in (3, 4, 9)}
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _DATE_FORMS = [
     re.compile(r"(?P<year>\d{4})(?:-(?P<month>\d\d)(?:-(?P<day>\d\d)(?:[t ]\d\d:\d\d[\d:.z+-]*)?)?)?"),
@@ -43,6 +44,11 @@ def leading_qualifiers(text: str, position: int) -> tuple[list[TimeQualifier], i
             break
         position = match.end()
     return qualifiers, position
+
+
+def first_day(text: str) -> date:
+    """Of the day, month or year that the text names. Raises ValueError if it names none."""
+    return _period(text)[0]
 
 
 def _qualifier(match: re.Match[str]) -> TimeQualifier:

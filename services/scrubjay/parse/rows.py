@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Table
 
 from scrubjay.catalog.files import File
-from scrubjay.catalog.tables import observations, passages, properties
+from scrubjay.catalog.tables import observations, passages, properties, tasks
 from scrubjay.notes.document import Note
+from scrubjay.notes.times import first_day
 
 Row = dict[str, Any]
 Rows = dict[Table, list[Row]]
 
 # A title or heading of any length is repeated in each passage beneath it.
 _LONGEST_LABEL = 200
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def rows_of(file: File, note: Note, problem: str | None) -> Rows:
     head = note.head
     summary = {"version": file.version, "type": head.type, "tags": head.tags, "frontmatter": head.properties}
+    all_tags = list(dict.fromkeys([*head.tags, *(tag for fact in note.observations for tag in fact.tags)]))
+    summary |= {"all_tags": all_tags, "day": _day_of(file, note)}
     rows = {
         properties: [summary | {"passages": len(note.passages), "problem": problem or head.problem}],
         observations: [
@@ -30,6 +37,7 @@ def rows_of(file: File, note: Note, problem: str | None) -> Rows:
             | {"context": fact.context, "line": fact.line}
             for position, fact in enumerate(note.observations)
         ],
+        tasks: [{"position": position, **asdict(task)} for position, task in enumerate(note.tasks)],
         passages: list(_passage_rows(file, note)),
     }
     owner = {"file_id": file.id, "project_id": file.project_id}
@@ -56,7 +64,17 @@ def _passage_rows(file: File, note: Note) -> Iterator[Row]:
             "section": " > ".join(headings),
             "text": passage.text,
             "indexed_text": indexed_text,
+            "label_length": len(indexed_text) - len(passage.plain),
         }
+
+
+def _day_of(file: File, note: Note) -> int | None:
+    """From its `date`, its file name as a daily note has it, or else `created`."""
+    given = note.head.properties
+    for text in (given.get("date"), file.path.rpartition("/")[2], given.get("created")):
+        with suppress(ValueError):
+            return first_day(found[0] if (found := _ISO_DAY.search(str(text))) else str(text)).toordinal()
+    return None
 
 
 def _hash(text: str) -> str:

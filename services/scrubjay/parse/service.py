@@ -1,4 +1,4 @@
-"""The parse stage: a file's current bytes become its properties, observations and passages."""
+"""The parse stage: a file's current bytes become its properties, observations, tasks and passages."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert
 
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.files import File, files_with_ids
-from scrubjay.catalog.tables import observations, passages, properties
+from scrubjay.catalog.tables import observations, passages, properties, tasks
 from scrubjay.notes.document import parse_note
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
@@ -41,7 +41,7 @@ def _parse(pipeline: Pipeline, blobs: Blobs, file: File) -> Rows:
 
 def _save(parsed: dict[str, Rows], connection: Connection, file_ids: Sequence[str]) -> None:
     """A deleted file has no new rows, and so loses its old ones."""
-    for table in (properties, observations, passages):
+    for table in (properties, observations, tasks, passages):
         connection.execute(delete(table).where(table.c.file_id.in_(file_ids)))
         if rows := [row for file_id in file_ids if file_id in parsed for row in parsed[file_id][table]]:
             connection.execute(insert(table), rows)

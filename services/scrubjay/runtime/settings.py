@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, ValidationInfo, field_validator
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -74,7 +74,13 @@ class Settings(BaseSettings):
     vectors_url: HttpUrl | None = None
     vectors_key: str = Field("", repr=False)
 
+    encoder: Literal["onnx", "sentence-transformers", "openai"] = "onnx"
     model: str = "Xenova/all-MiniLM-L6-v2"
+    encoder_url: HttpUrl | None = Field(None, validate_default=True)
+    encoder_key: str = Field("", repr=False)
+    query_prefix: str = ""
+    document_prefix: str = ""
+    reranker: str = ""
 
     lease_seconds: Seconds = 10
     sweep_seconds: Seconds = 2
@@ -89,6 +95,13 @@ class Settings(BaseSettings):
     max_page_size: PositiveInt = 100
     max_graph_depth: PositiveInt = 5
     max_path_bytes: PositiveInt = 1024
+
+    @field_validator("encoder_url")
+    @classmethod
+    def _is_given_for_an_endpoint(cls, url: str | None, others: ValidationInfo) -> str | None:
+        if (others.data.get("encoder") == "openai") != bool(url):
+            raise ValueError("set it if, and only if, the encoder is openai")
+        return url
 
     @property
     def frontmatter_limits(self) -> FrontmatterLimits:

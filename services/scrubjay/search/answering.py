@@ -1,108 +1,115 @@
-"""bm_search: ranks passages, and returns a page of them with the lines they came from."""
+"""bm_search: chooses the notes that may answer, ranks what is in them, and cites a page of it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-
-from sqlalchemy import bindparam, select
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.files import FILE_COLUMNS, File
-from scrubjay.catalog.scope import Project, find_project
-from scrubjay.catalog.tables import files, passages
+from scrubjay.catalog.scope import find_project, visible_projects
 from scrubjay.catalog.values import page_of
 from scrubjay.rpc.v1 import search_pb2 as pb
-from scrubjay.runtime.errors import Unavailable
-from scrubjay.search.entries import Within, file_of, place
+from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.settings import Settings
+from scrubjay.search import by_name
+from scrubjay.search.asking import Asking
+from scrubjay.search.citing import Citer
+from scrubjay.search.confidence import confidence
+from scrubjay.search.entries import file_of
 from scrubjay.search.freshness import wait_for_parse
 from scrubjay.search.indexes import Indexes
-from scrubjay.search.ranking import Evidence, rank
+from scrubjay.search.narrowing import Narrowed, narrow
+from scrubjay.search.query import parse_query
+from scrubjay.search.ranking import Found, Ranking
+from scrubjay.search.results import as_items, as_lines, relations
 from scrubjay.search.retrieval import Retrieval
-from scrubjay.search.tokens import query_terms
+from scrubjay.search.selection import Area, area_of
+from scrubjay.search.trail import Trail
 
-# A deeper look only ever adds results after those of a shallower one, which keeps pages stable.
-_DEPTHS = (100, 1000, 10_000)
 _NEEDS = {
     "text": {Stage.PARSE, Stage.LEXICAL},
     "semantic": {Stage.PARSE, Stage.EMBED, Stage.VECTORS},
     "hybrid": set(Stage),
 }
-_CITED = (
-    select(
-        passages.c.key,
-        passages.c.section,
-        passages.c.start_line,
-        passages.c.end_line,
-        passages.c.text,
-        *FILE_COLUMNS,
-    )
-    .join(files, files.c.id == passages.c.file_id)
-    .where(passages.c.key.in_(bindparam("keys", expanding=True)))
-)
 
 
-def search(catalog: Catalog, indexes: Indexes, request: pb.SearchRequest) -> pb.SearchResponse:
-    with catalog.reading() as connection:
-        project = find_project(connection, request.scope, request.project)
-    lag = wait_for_parse(catalog, [project.id])
-    within = Within(project.workspace_id, [place(project.id)])
-    retrieval = Retrieval(catalog, indexes, within, [project.id], lag.unindexed)
-    found, has_more = page_of(_ranked(retrieval, request), request.page, request.page_size)
-    fresh = not lag.behind & _NEEDS[request.mode]
-    warnings = retrieval.warnings + (
-        [] if fresh else ["Indexing is incomplete, so some notes may be missing."]
-    )
-    hits = _cite(catalog, project, dict(found))
-    return pb.SearchResponse(
-        results=hits, has_more=has_more, fresh=fresh, warnings=warnings, project_ids=[project.id]
-    )
+@dataclass(frozen=True)
+class Searcher:
+    catalog: Catalog
+    blobs: Blobs
+    indexes: Indexes
+    settings: Settings
 
+    def search(self, request: pb.SearchRequest) -> pb.SearchResponse:
+        trail, warnings = Trail(), list[str]()
+        area = self._area(request)
+        lag = wait_for_parse(self.catalog, area.project_ids)
+        trail.passed("wait for parse", len(lag.unindexed))
+        retrieval = Retrieval(self.catalog, self.indexes, area.within(), lag.unindexed)
+        narrowed = narrow(retrieval, area, request, parse_query(request.query), warnings)
+        trail.passed("filters", len(narrowed.files.ids))
 
-def _ranked(retrieval: Retrieval, request: pb.SearchRequest) -> Iterator[tuple[str, float]]:
-    seen: set[str] = set()
-    for depth in _DEPTHS:
-        evidence = retrieval.gather(depth) if seen else _first_look(retrieval, request)
-        for key, score in rank(evidence).items():
-            item = file_of(key) if request.items == "notes" else key
-            if item not in seen:
-                seen.add(item)
-                yield key, score
-        if not (seen and evidence.has_more):
-            return
-
-
-def _first_look(retrieval: Retrieval, request: pb.SearchRequest) -> Evidence:
-    """When the asked-for way is down, the other one answers."""
-    by_keyword, by_meaning = request.mode != "semantic", request.mode != "text"
-    for _ in range(2):
-        retrieval.terms = query_terms(request.query) if by_keyword else ()
-        if by_meaning:
-            retrieval.encode(request.query)
-        evidence = retrieval.gather(_DEPTHS[0])
-        if not retrieval.warnings or by_keyword == by_meaning:
-            break
-        by_keyword, by_meaning = by_meaning, by_keyword
-    if len(retrieval.warnings) > 1:
-        raise Unavailable(" ".join(warning.partition(". ")[2] for warning in retrieval.warnings))
-    return evidence
-
-
-def _cite(catalog: Catalog, project: Project, scores: Mapping[str, float]) -> list[pb.Hit]:
-    with catalog.reading() as connection:
-        rows = {row.key: row for row in connection.execute(_CITED, {"keys": [*scores]})}
-    hits = []
-    for key, score in scores.items():
-        if key in rows:
-            _, section, start, end, text, *columns = rows[key]
-            file = File(*columns)
-            cited = {"section": section, "start_line": start, "end_line": end, "text": text}
-            hits.append(
-                pb.Hit(
-                    note=file.keys(project),
-                    score=round(score, 4),
-                    citation=f"{file.path}#L{start}-L{end}",
-                    **cited,
+        query, ranking = narrowed.query, None
+        if request.items == "relations":
+            results = relations(narrowed, request.strict)
+        else:
+            if request.mode in _NEEDS and query.text and narrowed.retrieval:
+                asking = Asking(
+                    narrowed.retrieval, area, trail, warnings, request.mode != "text", request.strict
                 )
-            )
-    return hits
+                ranking = Ranking(asking, query, request, narrowed.admits, bool(self.settings.reranker))
+                query = replace(query, words=tuple(ranking.question.words))
+            found = ranking or self._unranked(area, narrowed, request)
+            results = as_items(found, narrowed, query.words, request)
+        citer = Citer(self.catalog, self.blobs, area)
+        if request.HasField("lines"):
+            results = as_lines(results, citer, query.words, request)
+
+        best = list(islice(results, 1))
+        shown, has_more = page_of(chain(best, results), request.page, request.page_size)
+        response = pb.SearchResponse(
+            results=citer.hits(shown, query.words, request), has_more=has_more, project_ids=area.project_ids
+        )
+        response.confidence = (
+            "none" if not best else confidence(ranking.question, best[0].found) if ranking else "high"
+        )
+        response.fresh = not lag.behind & _NEEDS.get(request.mode, {Stage.PARSE})
+        response.warnings.extend(
+            warnings + ([] if response.fresh else ["Indexing is incomplete, so some notes may be missing."])
+        )
+        trail.passed("cite", len(response.results))
+        if request.explain:
+            citations = citer.citations([each.name for stage in trail.stages for each in stage.best])
+            for each in (each for stage in trail.stages for each in stage.best):
+                each.name = citations.get(each.name, each.name)
+            response.explain.extend(trail.stages)
+        return response
+
+    def _area(self, request: pb.SearchRequest) -> Area:
+        with self.catalog.reading() as connection:
+            named = [find_project(connection, request.scope, name) for name in request.projects]
+            everything = visible_projects(connection, request.scope) if request.all_projects else []
+            projects = list(dict.fromkeys(named + everything)) or [
+                find_project(connection, request.scope, request.project, request.identifier)
+            ]
+            return area_of(connection, projects, request.path, self.settings.max_path_bytes)
+
+    def _unranked(self, area: Area, narrowed: Narrowed, request: pb.SearchRequest) -> Iterator[Found]:
+        query = narrowed.query
+        with self.catalog.reading() as connection:
+            if request.mode == "title" and (query.text or query.condition):
+                scores = by_name.by_title(connection, area, query)
+            elif request.mode == "permalink" and query.text:
+                scores = by_name.by_permalink(connection, area, query.typed)
+            else:
+                scores = by_name.newest_first(connection, area) if narrowed.retrieval else {}
+        chosen = [(file_id, score) for file_id, score in scores.items() if narrowed.files.has(file_id)]
+        shown = None
+        for found in by_name.passages_of(self.catalog, chosen):
+            file_id = file_of(found.key)
+            is_repeat = file_id == shown and (request.items == "notes" or request.HasField("lines"))
+            if not is_repeat and narrowed.admits(file_id, found.start_line, found.end_line):
+                shown = file_id
+                yield found

@@ -2,21 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from scrubjay.catalog.backlog import Lease, Stage, enqueue_projects
 from scrubjay.catalog.database import Catalog, upsert
 from scrubjay.catalog.files import files_with_ids
-from scrubjay.catalog.tables import embeddings, generations, passages, projects, removed_projects
+from scrubjay.catalog.tables import (
+    embeddings,
+    generations,
+    note_vectors,
+    passages,
+    projects,
+    removed_projects,
+    vocabulary,
+)
+from scrubjay.runtime.worker import Save
 from scrubjay.search.entries import FileEntries, file_of, places_of
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.lexical import LexicalIndex
 from scrubjay.search.tokens import tokenize
-from scrubjay.search.vectors import VectorIndex
+from scrubjay.search.typos import worth_knowing
+from scrubjay.search.vectors import Vector, VectorIndex
 
 T = TypeVar("T")
 
@@ -37,24 +48,22 @@ class Indexer:
         self._catalog = catalog
         self._indexes = indexes
 
-    def index_words(self, lease: Lease) -> None:
+    def index_words(self, lease: Lease) -> Save:
         self._check_generation(self._indexes.lexical, lease.workspace_id, Stage.LEXICAL)
         with self._catalog.reading() as connection:
-            texts = connection.execute(_TEXTS, {"file_ids": [*lease.files]}).tuples().all()
-            entries = _by_file(connection, lease, texts, tokenize)
-        self._indexes.lexical.replace(lease.workspace_id, entries)
+            texts = connection.execute(_TEXTS, {"file_ids": [*lease.files]}).all()
+            files = _by_file(connection, lease, texts, tokenize)
+        self._indexes.lexical.replace(lease.workspace_id, files)
+        return partial(_save_words, {file.file_id: file for file in files})
 
-    def index_vectors(self, lease: Lease) -> None:
+    def index_vectors(self, lease: Lease) -> Save:
         model, index = self._indexes.current_vectors()
         self._check_generation(index, lease.workspace_id, Stage.EMBED)
         with self._catalog.reading() as connection:
-            vectors = (
-                connection.execute(VECTORS_OF_FILES, {"file_ids": [*lease.files], "model": model})
-                .tuples()
-                .all()
-            )
-            entries = _by_file(connection, lease, vectors, lambda data: np.frombuffer(data, np.float32))
-        index.replace(lease.workspace_id, entries)
+            vectors = connection.execute(VECTORS_OF_FILES, {"file_ids": [*lease.files], "model": model}).all()
+            files = _by_file(connection, lease, vectors, lambda data: np.frombuffer(data, np.float32))
+        index.replace(lease.workspace_id, files)
+        return partial(_save_note_vectors, model, {file.file_id: file for file in files})
 
     def check_words(self) -> None:
         for workspace_id in self._workspaces():
@@ -96,6 +105,38 @@ class Indexer:
             if recorded:
                 in_workspace = select(projects.c.id).where(projects.c.workspace_id == workspace_id)
                 enqueue_projects(connection, refill_from, connection.scalars(in_workspace).all())
+
+
+def _save_words(
+    files: Mapping[str, FileEntries[list[str]]], connection: Connection, held: Sequence[str]
+) -> None:
+    words = {
+        (file.project_id, word)
+        for file in map(files.__getitem__, held)
+        for word in worth_knowing(set().union(*file.entries.values()))
+    }
+    if rows := [{"project_id": project_id, "word": word} for project_id, word in sorted(words)]:
+        connection.execute(upsert(connection, vocabulary).on_conflict_do_nothing(), rows)
+
+
+def _save_note_vectors(
+    model: str, files: Mapping[str, FileEntries[Vector]], connection: Connection, held: Sequence[str]
+) -> None:
+    """What a note is about as a whole: the mean of its passages."""
+    connection.execute(delete(note_vectors).where(note_vectors.c.file_id.in_(held)))
+    rows = []
+    for file in (files[file_id] for file_id in held if files[file_id].entries):
+        total = np.sum([*file.entries.values()], axis=0)
+        rows.append(
+            {
+                "file_id": file.file_id,
+                "project_id": file.project_id,
+                "model": model,
+                "vector": (total / np.linalg.norm(total)).tobytes(),
+            }
+        )
+    if rows:
+        connection.execute(insert(note_vectors), rows)
 
 
 def _by_file(

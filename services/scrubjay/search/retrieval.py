@@ -1,123 +1,133 @@
-"""Gathers a query's evidence from both indexes, and checks it against the catalog."""
+"""Asks both indexes about a query, and checks what they say against the catalog."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, select
 
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.tables import files, passages, properties
+from scrubjay.catalog.tables import files, passages
 from scrubjay.catalog.values import batches
-from scrubjay.rpc.v1.embed_pb2 import EncodeQueryRequest
-from scrubjay.runtime.errors import Unavailable
 from scrubjay.search.entries import Within, file_of
+from scrubjay.search.first_stage import Evidence, Place
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import VECTORS_OF_FILES
-from scrubjay.search.ranking import Evidence, Place, TermHits
-from scrubjay.search.tokens import Term, holds, tokenize
-from scrubjay.search.vectors import Vector
+from scrubjay.search.question import Meaning
+from scrubjay.search.tokens import Term
+from scrubjay.search.words import Word, haystack
 
-# Below this cosine a passage is no more like the query than any other text.
-_UNRELATED = 0.15
+# A passage that only starts like a word, as `table` does like `tabs`, counts for this much of it.
+_BY_PREFIX = 0.8
+_FEW_WORDS = 3
+_ALL = 1_000_000
 
-_PLACES = (
-    select(passages.c.key, passages.c.position, passages.c.words)
-    .join(files, files.c.id == passages.c.file_id)
-    .where(passages.c.key.in_(bindparam("keys", expanding=True)))
+_KEYS = passages.c.key.in_(bindparam("keys", expanding=True))
+_LIVE = select(passages.c.key, *(passages.c[name] for name in Place._fields)).join(
+    files, files.c.id == passages.c.file_id
 )
-_OF_FILES = (
-    select(passages.c.key, passages.c.position, passages.c.words, passages.c.indexed_text)
-    .join(files, files.c.id == passages.c.file_id)
-    .where(passages.c.file_id.in_(bindparam("file_ids", expanding=True)))
-)
-_PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where(
-    properties.c.project_id.in_(bindparam("project_ids", expanding=True))
+_PLACES = _LIVE.where(_KEYS)
+_TEXTS = select(passages.c.key, passages.c.indexed_text).where(_KEYS)
+_OF_FILES = _LIVE.add_columns(passages.c.indexed_text).where(
+    passages.c.file_id.in_(bindparam("file_ids", expanding=True))
 )
 
 
 @dataclass
+class WordHits:
+    hits: list[dict[str, float]] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
+    has_more: bool = False
+
+
+@dataclass(frozen=True)
 class Retrieval:
     catalog: Catalog
     indexes: Indexes
     within: Within
-    project_ids: Sequence[str]
-    unindexed: Sequence[str]
-    warnings: list[str] = field(default_factory=list)
-    terms: Sequence[Term] = ()
-    model: str = ""
-    vector: Vector | None = None
+    # Files, all within scope, to read from the catalog because an index may not have them yet.
+    direct: Collection[str]
 
-    def encode(self, query: str) -> None:
-        embed = self.indexes.embed
-        try:
-            encoded = embed.call(embed.stub.EncodeQuery, EncodeQueryRequest(text=query), timeout=6)
-        except Unavailable as error:
-            self.warnings.append(f"Searched by keyword only. {error}")
-        else:
-            self.model, self.vector = encoded.model, np.frombuffer(encoded.vector, np.float32)
-
-    def gather(self, depth: int) -> Evidence:
-        """The best `depth` passages for each term and for the meaning."""
-        evidence = Evidence()
-        self._match_terms(evidence, depth)
-        self._match_meaning(evidence, depth)
-        found = {*evidence.cosines, *(key for hits in evidence.terms for key in hits.keys)}
-        with self.catalog.reading() as connection:
-            evidence.passage_count = connection.execute(
-                _PASSAGE_COUNT, {"project_ids": self.project_ids}
-            ).scalar_one()
-            for batch in batches(found):
-                for key, position, words in connection.execute(_PLACES, {"keys": batch}).all():
-                    evidence.places[key] = Place(position, words)
-            # A hit that the catalog no longer has means that its note has just changed.
-            changed = {file_of(key) for key in found - evidence.places.keys()}
-            if direct := [*self.unindexed, *sorted(changed)[:100]]:
-                self._score_directly(connection, evidence, direct)
-        return evidence
-
-    def _match_terms(self, evidence: Evidence, depth: int) -> None:
-        if not self.terms:
-            return
-        # Each term's best passages may not include those that hold every term, so ask for them too.
-        queries = [[term] for term in self.terms] + ([list(self.terms)] if len(self.terms) > 1 else [])
-        try:
-            matches = self.indexes.lexical.match(self.within, queries, depth)
-        except Unavailable as error:
-            self.warnings.append(f"Searched by meaning only. {error}")
-            self.terms = ()
-            return
-        evidence.terms = [
-            TermHits({*each.keys, *matches[-1].keys}, each.total) for each in matches[: len(self.terms)]
-        ]
-        evidence.has_more |= any(each.total > len(each.keys) for each in matches)
-
-    def _match_meaning(self, evidence: Evidence, depth: int) -> None:
-        if self.vector is None:
-            return
-        try:
-            nearest = self.indexes.vectors(self.model, len(self.vector)).nearest(
-                self.within, self.vector, depth
+    def match_words(self, words: Sequence[Word], depth: int, only_all: bool = False) -> WordHits:
+        """A word's best passages may not include those with every word, so those are asked for too."""
+        if not words:
+            return WordHits()
+        exact = [[Term(word.text)] if word.forms and len(words) <= _FEW_WORDS else None for word in words]
+        together = [term for word in words for term in word.terms]
+        queries = [together, *(word.terms for word in words), *filter(None, exact)]
+        with_all, *matches = self.indexes.lexical.match(self.within, queries, depth)
+        as_typed = iter(matches[len(words) :])
+        found = WordHits(
+            has_more=any(each.total > len(each.keys) for each in ([with_all] if only_all else matches))
+        )
+        for word, each, asked_exactly in zip(words, matches, exact, strict=False):
+            hits = dict.fromkeys(
+                [*with_all.keys, *([] if only_all else each.keys)], _BY_PREFIX if asked_exactly else 1.0
             )
-        except Unavailable as error:
-            self.warnings.append(f"Searched by keyword only. {error}")
-            self.vector = None
-            return
-        evidence.cosines = {key: cosine for key, cosine in nearest.items() if cosine > _UNRELATED}
-        evidence.has_more |= len(evidence.cosines) == depth
+            hits |= dict.fromkeys(next(as_typed).keys if asked_exactly and not only_all else [], 1.0)
+            found.hits.append({key: hits[key] for key in self._verified(word, hits)})
+            found.counts.append(
+                len(found.hits[-1]) if word.is_phrase and each.total <= depth and not only_all else each.total
+            )
+        return found
 
-    def _score_directly(self, connection: Connection, evidence: Evidence, file_ids: Sequence[str]) -> None:
-        for key, position, words, text in connection.execute(_OF_FILES, {"file_ids": file_ids}):
-            evidence.places[key] = Place(position, words)
-            tokens = set(tokenize(text)) if self.terms else set()
-            for term, hits in zip(self.terms, evidence.terms, strict=True):
-                if holds(tokens, term):
-                    hits.keys.add(key)
-        if self.vector is not None:
-            for key, data in connection.execute(
-                VECTORS_OF_FILES, {"file_ids": file_ids, "model": self.model}
-            ):
-                if (cosine := float(np.frombuffer(data, np.float32) @ self.vector)) > _UNRELATED:
-                    evidence.cosines[key] = cosine
+    def nearest(self, meaning: Meaning, depth: int) -> dict[str, float]:
+        return self.indexes.vectors(meaning.model, len(meaning.vector)).nearest(
+            self.within, meaning.vector, depth
+        )
+
+    def files_holding(self, word: Word) -> frozenset[str]:
+        """Exactly: `NOT broad` must not drop a note for its `broadcast`."""
+        queries = [[Term(form)] for form in word.forms] or [list(word.terms)]
+        keys = {key for each in self.indexes.lexical.match(self.within, queries, _ALL) for key in each.keys}
+        indexed = set(map(file_of, self._verified(word, keys))).difference(self.direct)
+        with self.catalog.reading() as connection:
+            rows = connection.execute(_OF_FILES, {"file_ids": [*self.direct]}).all() if self.direct else []
+        return frozenset(
+            indexed | {file_of(row.key) for row in rows if word.is_exactly_in(haystack(row.indexed_text))}
+        )
+
+    def check(
+        self, evidence: Evidence, words: Sequence[Word], meaning: Meaning | None, also: Collection[str]
+    ) -> None:
+        """Drop what the catalog no longer has, and add what the indexes do not have yet."""
+        found = {*evidence.cosines, *(key for hits in evidence.hits for key in hits)}
+        with self.catalog.reading() as connection:
+            for batch in batches(found, 2000):
+                evidence.places |= {
+                    row[0]: Place(*row[1:]) for row in connection.execute(_PLACES, {"keys": batch}).all()
+                }
+            # A hit that is gone means that its note has just changed.
+            changed = sorted({file_of(key) for key in found - evidence.places.keys()})[:100]
+            if file_ids := [*{*self.direct, *also, *changed}]:
+                _score_directly(connection, evidence, file_ids, words, meaning)
+
+    def _verified(self, word: Word, keys: Collection[str]) -> Collection[str]:
+        """An index knows which tokens a passage has, but not their order."""
+        if not word.is_phrase:
+            return keys
+        with self.catalog.reading() as connection:
+            rows = (row for batch in batches(keys) for row in connection.execute(_TEXTS, {"keys": batch}))
+            return [key for key, text in rows if word.needle in haystack(text)]
+
+
+def _score_directly(
+    connection: Connection,
+    evidence: Evidence,
+    file_ids: Sequence[str],
+    words: Sequence[Word],
+    meaning: Meaning | None,
+) -> None:
+    for key, *place, text in connection.execute(_OF_FILES, {"file_ids": file_ids}).all():
+        evidence.places[key] = Place(*place)
+        tokens = haystack(text)
+        for word, hits in zip(words, evidence.hits, strict=True):
+            if word.needle in tokens:
+                hits.setdefault(key, 1.0 if word.is_exactly_in(tokens) else _BY_PREFIX)
+    if meaning:
+        for key, data in connection.execute(
+            VECTORS_OF_FILES, {"file_ids": file_ids, "model": meaning.model}
+        ).all():
+            evidence.cosines[key] = float(np.frombuffer(data, np.float32) @ meaning.vector)

@@ -6,18 +6,25 @@ from functools import partial
 
 from scrubjay.catalog.backlog import Stage
 from scrubjay.rpc.v1.search_pb2 import DESCRIPTOR
+from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.grpc_server import GrpcServer
 from scrubjay.runtime.worker import Pipeline
-from scrubjay.search.answering import search
+from scrubjay.search.answering import Searcher
+from scrubjay.search.chunks import chunks
 from scrubjay.search.context import context
+from scrubjay.search.finding import find
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
+from scrubjay.search.similar import similar
 
 
-def serve(server: GrpcServer, pipeline: Pipeline, indexes: Indexes) -> None:
+def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
     server.add(
         DESCRIPTOR.services_by_name["SearchService"],
-        Search=partial(search, pipeline.catalog, indexes),
+        Search=Searcher(pipeline.catalog, blobs, indexes, pipeline.settings).search,
+        Find=partial(find, pipeline.catalog, pipeline.settings),
+        Similar=partial(similar, pipeline.catalog, indexes),
+        Chunks=partial(chunks, pipeline.catalog),
         Context=partial(context, pipeline.catalog),
     )
     indexer = Indexer(pipeline.catalog, indexes)

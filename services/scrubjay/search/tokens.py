@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-import regex  # type: ignore[import-untyped, unused-ignore]
-import Stemmer  # type: ignore[import-not-found, unused-ignore]
+import regex
+import Stemmer
 
 from scrubjay.search.stop_words import STOP_WORDS
 

@@ -45,6 +45,11 @@ class EmbedServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryResponse.FromString,
                 _registered_method=True)
+        self.Rerank = channel.unary_unary(
+                '/scrubjay.rpc.v1.EmbedService/Rerank',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.RerankRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.RerankResponse.FromString,
+                _registered_method=True)
 
 
 class EmbedServiceServicer:
@@ -63,6 +68,12 @@ class EmbedServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Rerank(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_EmbedServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -75,6 +86,11 @@ def add_EmbedServiceServicer_to_server(servicer, server):
                     servicer.EncodeQuery,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryResponse.SerializeToString,
+            ),
+            'Rerank': grpc.unary_unary_rpc_method_handler(
+                    servicer.Rerank,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.RerankRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.RerankResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -132,6 +148,33 @@ class EmbedService:
             '/scrubjay.rpc.v1.EmbedService/EncodeQuery',
             scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rerank(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.EmbedService/Rerank',
+            scrubjay_dot_rpc_dot_v1_dot_embed__pb2.RerankRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_embed__pb2.RerankResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,7 @@ class EmbedServiceStub:
     def __new__(cls, channel: _aio.Channel) -> EmbedServiceAsyncStub: ...
     Describe: _grpc.UnaryUnaryMultiCallable[_embed_pb2.DescribeRequest, _embed_pb2.DescribeResponse]
     EncodeQuery: _grpc.UnaryUnaryMultiCallable[_embed_pb2.EncodeQueryRequest, _embed_pb2.EncodeQueryResponse]
+    Rerank: _grpc.UnaryUnaryMultiCallable[_embed_pb2.RerankRequest, _embed_pb2.RerankResponse]
 
 @_typing.type_check_only
 class EmbedServiceAsyncStub(EmbedServiceStub):
@@ -43,6 +44,7 @@ class EmbedServiceAsyncStub(EmbedServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Describe: _aio.UnaryUnaryMultiCallable[_embed_pb2.DescribeRequest, _embed_pb2.DescribeResponse]  # type: ignore[assignment]
     EncodeQuery: _aio.UnaryUnaryMultiCallable[_embed_pb2.EncodeQueryRequest, _embed_pb2.EncodeQueryResponse]  # type: ignore[assignment]
+    Rerank: _aio.UnaryUnaryMultiCallable[_embed_pb2.RerankRequest, _embed_pb2.RerankResponse]  # type: ignore[assignment]
 
 class EmbedServiceServicer(metaclass=_abc_1.ABCMeta):
     """Encodes queries with the model that passages are embedded with."""
@@ -60,5 +62,12 @@ class EmbedServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _embed_pb2.EncodeQueryRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_embed_pb2.EncodeQueryResponse, _abc.Awaitable[_embed_pb2.EncodeQueryResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Rerank(
+        self,
+        request: _embed_pb2.RerankRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_embed_pb2.RerankResponse, _abc.Awaitable[_embed_pb2.RerankResponse]]: ...
 
 def add_EmbedServiceServicer_to_server(servicer: EmbedServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -25,33 +25,63 @@ _sym_db = _symbol_database.Default()
 from scrubjay.rpc.v1 import common_pb2 as scrubjay_dot_rpc_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cscrubjay/rpc/v1/search.proto\x12\x0fscrubjay.rpc.v1\x1a\x1cscrubjay/rpc/v1/common.proto\"\x94\x01\n\rSearchRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\r\n\x05query\x18\x03 \x01(\t\x12\x0c\n\x04mode\x18\x04 \x01(\t\x12\r\n\x05items\x18\x05 \x01(\t\x12\x0c\n\x04page\x18\x06 \x01(\x05\x12\x11\n\tpage_size\x18\x07 \x01(\x05\"\x94\x01\n\x03Hit\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0f\n\x07section\x18\x03 \x01(\t\x12\x12\n\nstart_line\x18\x04 \x01(\x05\x12\x10\n\x08\x65nd_line\x18\x05 \x01(\x05\x12\x0c\n\x04text\x18\x06 \x01(\t\x12\x10\n\x08\x63itation\x18\x07 \x01(\t\"\x7f\n\x0eSearchResponse\x12%\n\x07results\x18\x01 \x03(\x0b\x32\x14.scrubjay.rpc.v1.Hit\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12\r\n\x05\x66resh\x18\x03 \x01(\x08\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x13\n\x0bproject_ids\x18\x05 \x03(\t\"\xc1\x01\n\x0e\x43ontextRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x12\n\nidentifier\x18\x03 \x01(\t\x12\r\n\x05\x64\x65pth\x18\x04 \x01(\x05\x12\r\n\x05since\x18\x05 \x01(\x03\x12\x13\n\x0bmax_related\x18\x06 \x01(\x05\x12\x0f\n\x07\x63ompact\x18\x07 \x01(\x08\x12\x0c\n\x04page\x18\x08 \x01(\x05\x12\x11\n\tpage_size\x18\t \x01(\x05\"Z\n\x0bObservation\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04tags\x18\x03 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x04 \x01(\t\x12\x0c\n\x04line\x18\x05 \x01(\x05\":\n\x08Relation\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x10\n\x08resolved\x18\x03 \x01(\t\"H\n\x08\x42\x61\x63klink\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tfile_path\x18\x03 \x01(\t\x12\x0c\n\x04line\x18\x04 \x01(\x05\"o\n\x07Related\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\r\n\x05\x64\x65pth\x18\x02 \x01(\x05\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x0e\n\x06source\x18\x04 \x01(\t\x12\x0e\n\x06target\x18\x05 \x01(\t\"\x9e\x02\n\x0bNoteContext\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x0c\n\x04tags\x18\x03 \x03(\t\x12\x32\n\x0cobservations\x18\x04 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.Observation\x12,\n\trelations\x18\x05 \x03(\x0b\x32\x19.scrubjay.rpc.v1.Relation\x12,\n\tbacklinks\x18\x06 \x03(\x0b\x32\x19.scrubjay.rpc.v1.Backlink\x12)\n\x07related\x18\x07 \x03(\x0b\x32\x18.scrubjay.rpc.v1.Related\x12\x0f\n\x07partial\x18\x08 \x03(\t\"s\n\x0f\x43ontextResponse\x12-\n\x07results\x18\x01 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.NoteContext\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12\r\n\x05\x66resh\x18\x03 \x01(\x08\x12\x10\n\x08warnings\x18\x04 \x03(\t2\xa8\x01\n\rSearchService\x12I\n\x06Search\x12\x1e.scrubjay.rpc.v1.SearchRequest\x1a\x1f.scrubjay.rpc.v1.SearchResponse\x12L\n\x07\x43ontext\x12\x1f.scrubjay.rpc.v1.ContextRequest\x1a .scrubjay.rpc.v1.ContextResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cscrubjay/rpc/v1/search.proto\x12\x0fscrubjay.rpc.v1\x1a\x1cscrubjay/rpc/v1/common.proto\"\xc9\x03\n\rSearchRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\r\n\x05query\x18\x03 \x01(\t\x12\x0c\n\x04mode\x18\x04 \x01(\t\x12\r\n\x05items\x18\x05 \x01(\t\x12\x0c\n\x04page\x18\x06 \x01(\x05\x12\x11\n\tpage_size\x18\x07 \x01(\x05\x12\x10\n\x08projects\x18\x08 \x03(\t\x12\x14\n\x0c\x61ll_projects\x18\t \x01(\x08\x12\x0f\n\x07\x66ilters\x18\n \x01(\t\x12\x12\n\nnote_types\x18\x0b \x03(\t\x12\x0c\n\x04tags\x18\x0c \x03(\t\x12\x12\n\ncategories\x18\r \x03(\t\x12\r\n\x05since\x18\x0e \x01(\x03\x12\x0c\n\x04path\x18\x0f \x01(\t\x12\x12\n\nidentifier\x18\x10 \x01(\t\x12\x12\n\x05lines\x18\x11 \x01(\x05H\x00\x88\x01\x01\x12\x13\n\x0bmax_matches\x18\x12 \x01(\x05\x12\x0f\n\x07\x63ompact\x18\x13 \x01(\x08\x12\x1b\n\x0emin_similarity\x18\x14 \x01(\x01H\x01\x88\x01\x01\x12\x0e\n\x06strict\x18\x15 \x01(\x08\x12\x0f\n\x07\x65xplain\x18\x16 \x01(\x08\x42\x08\n\x06_linesB\x11\n\x0f_min_similarity\"C\n\x10\x46oundObservation\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\x0c\n\x04tags\x18\x02 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x03 \x01(\t\")\n\tFoundTask\x12\x0e\n\x06status\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x08\"\xa6\x03\n\x03Hit\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x0f\n\x07section\x18\x03 \x01(\t\x12\x12\n\nstart_line\x18\x04 \x01(\x05\x12\x10\n\x08\x65nd_line\x18\x05 \x01(\x05\x12\x0c\n\x04text\x18\x06 \x01(\t\x12\x10\n\x08\x63itation\x18\x07 \x01(\t\x12\x0f\n\x07\x65xcerpt\x18\x08 \x01(\t\x12\x38\n\x0bobservation\x18\t \x01(\x0b\x32!.scrubjay.rpc.v1.FoundObservationH\x00\x12-\n\x08relation\x18\n \x01(\x0b\x32\x19.scrubjay.rpc.v1.RelationH\x00\x12*\n\x04task\x18\x0b \x01(\x0b\x32\x1a.scrubjay.rpc.v1.FoundTaskH\x00\x12\x32\n\x07signals\x18\x0c \x03(\x0b\x32!.scrubjay.rpc.v1.Hit.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x06\n\x04item\"%\n\x06Scored\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\"g\n\x0bSearchStage\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x03\x12\x14\n\x0cmilliseconds\x18\x03 \x01(\x01\x12%\n\x04\x62\x65st\x18\x04 \x03(\x0b\x32\x17.scrubjay.rpc.v1.Scored\"\xc2\x01\n\x0eSearchResponse\x12%\n\x07results\x18\x01 \x03(\x0b\x32\x14.scrubjay.rpc.v1.Hit\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12\r\n\x05\x66resh\x18\x03 \x01(\x08\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\x13\n\x0bproject_ids\x18\x05 \x03(\t\x12\x12\n\nconfidence\x18\x06 \x01(\t\x12-\n\x07\x65xplain\x18\x07 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.SearchStage\"\xc1\x01\n\x0b\x46indRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0f\n\x07\x66ilters\x18\x05 \x01(\t\x12\x0e\n\x06\x66ields\x18\x06 \x03(\t\x12\x12\n\x05\x64\x65pth\x18\x07 \x01(\x05H\x00\x88\x01\x01\x12\x0c\n\x04page\x18\x08 \x01(\x05\x12\x11\n\tpage_size\x18\t \x01(\x05\x42\x08\n\x06_depth\"D\n\tFoundFile\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\x0e\n\x06\x66ields\x18\x02 \x01(\t\"n\n\x0c\x46indResponse\x12+\n\x07results\x18\x01 \x03(\x0b\x32\x1a.scrubjay.rpc.v1.FoundFile\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12\r\n\x05\x66resh\x18\x03 \x01(\x08\x12\x10\n\x08warnings\x18\x04 \x03(\t\"h\n\x0eSimilarRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x04 \x01(\t\"E\n\x0bSimilarNote\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\r\n\x05score\x18\x02 \x01(\x01\"@\n\x0fSimilarResponse\x12-\n\x07results\x18\x01 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.SimilarNote\"|\n\rChunksRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x12\n\nidentifier\x18\x03 \x01(\t\x12\x0c\n\x04page\x18\x04 \x01(\x05\x12\x11\n\tpage_size\x18\x05 \x01(\x05\"f\n\x05\x43hunk\x12\x12\n\nstart_line\x18\x01 \x01(\x05\x12\x10\n\x08\x65nd_line\x18\x02 \x01(\x05\x12\x0f\n\x07section\x18\x03 \x01(\t\x12\x14\n\x0cindexed_text\x18\x04 \x01(\t\x12\x10\n\x08\x65mbedded\x18\x05 \x01(\x08\"\x85\x01\n\x0e\x43hunksResponse\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\'\n\x07results\x18\x02 \x03(\x0b\x32\x16.scrubjay.rpc.v1.Chunk\x12\x10\n\x08has_more\x18\x03 \x01(\x08\x12\x0f\n\x07pending\x18\x04 \x03(\t\"\xc1\x01\n\x0e\x43ontextRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x12\n\nidentifier\x18\x03 \x01(\t\x12\r\n\x05\x64\x65pth\x18\x04 \x01(\x05\x12\r\n\x05since\x18\x05 \x01(\x03\x12\x13\n\x0bmax_related\x18\x06 \x01(\x05\x12\x0f\n\x07\x63ompact\x18\x07 \x01(\x08\x12\x0c\n\x04page\x18\x08 \x01(\x05\x12\x11\n\tpage_size\x18\t \x01(\x05\"Z\n\x0bObservation\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04tags\x18\x03 \x03(\t\x12\x0f\n\x07\x63ontext\x18\x04 \x01(\t\x12\x0c\n\x04line\x18\x05 \x01(\x05\":\n\x08Relation\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x10\n\x08resolved\x18\x03 \x01(\t\"H\n\x08\x42\x61\x63klink\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tfile_path\x18\x03 \x01(\t\x12\x0c\n\x04line\x18\x04 \x01(\x05\"o\n\x07Related\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\r\n\x05\x64\x65pth\x18\x02 \x01(\x05\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x0e\n\x06source\x18\x04 \x01(\t\x12\x0e\n\x06target\x18\x05 \x01(\t\"\x9e\x02\n\x0bNoteContext\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x0c\n\x04tags\x18\x03 \x03(\t\x12\x32\n\x0cobservations\x18\x04 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.Observation\x12,\n\trelations\x18\x05 \x03(\x0b\x32\x19.scrubjay.rpc.v1.Relation\x12,\n\tbacklinks\x18\x06 \x03(\x0b\x32\x19.scrubjay.rpc.v1.Backlink\x12)\n\x07related\x18\x07 \x03(\x0b\x32\x18.scrubjay.rpc.v1.Related\x12\x0f\n\x07partial\x18\x08 \x03(\t\"s\n\x0f\x43ontextResponse\x12-\n\x07results\x18\x01 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.NoteContext\x12\x10\n\x08has_more\x18\x02 \x01(\x08\x12\r\n\x05\x66resh\x18\x03 \x01(\x08\x12\x10\n\x08warnings\x18\x04 \x03(\t2\x86\x03\n\rSearchService\x12I\n\x06Search\x12\x1e.scrubjay.rpc.v1.SearchRequest\x1a\x1f.scrubjay.rpc.v1.SearchResponse\x12\x43\n\x04\x46ind\x12\x1c.scrubjay.rpc.v1.FindRequest\x1a\x1d.scrubjay.rpc.v1.FindResponse\x12L\n\x07\x43ontext\x12\x1f.scrubjay.rpc.v1.ContextRequest\x1a .scrubjay.rpc.v1.ContextResponse\x12L\n\x07Similar\x12\x1f.scrubjay.rpc.v1.SimilarRequest\x1a .scrubjay.rpc.v1.SimilarResponse\x12I\n\x06\x43hunks\x12\x1e.scrubjay.rpc.v1.ChunksRequest\x1a\x1f.scrubjay.rpc.v1.ChunksResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'scrubjay.rpc.v1.search_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_HIT_SIGNALSENTRY']._loaded_options = None
+  _globals['_HIT_SIGNALSENTRY']._serialized_options = b'8\001'
   _globals['_SEARCHREQUEST']._serialized_start=80
-  _globals['_SEARCHREQUEST']._serialized_end=228
-  _globals['_HIT']._serialized_start=231
-  _globals['_HIT']._serialized_end=379
-  _globals['_SEARCHRESPONSE']._serialized_start=381
-  _globals['_SEARCHRESPONSE']._serialized_end=508
-  _globals['_CONTEXTREQUEST']._serialized_start=511
-  _globals['_CONTEXTREQUEST']._serialized_end=704
-  _globals['_OBSERVATION']._serialized_start=706
-  _globals['_OBSERVATION']._serialized_end=796
-  _globals['_RELATION']._serialized_start=798
-  _globals['_RELATION']._serialized_end=856
-  _globals['_BACKLINK']._serialized_start=858
-  _globals['_BACKLINK']._serialized_end=930
-  _globals['_RELATED']._serialized_start=932
-  _globals['_RELATED']._serialized_end=1043
-  _globals['_NOTECONTEXT']._serialized_start=1046
-  _globals['_NOTECONTEXT']._serialized_end=1332
-  _globals['_CONTEXTRESPONSE']._serialized_start=1334
-  _globals['_CONTEXTRESPONSE']._serialized_end=1449
-  _globals['_SEARCHSERVICE']._serialized_start=1452
-  _globals['_SEARCHSERVICE']._serialized_end=1620
+  _globals['_SEARCHREQUEST']._serialized_end=537
+  _globals['_FOUNDOBSERVATION']._serialized_start=539
+  _globals['_FOUNDOBSERVATION']._serialized_end=606
+  _globals['_FOUNDTASK']._serialized_start=608
+  _globals['_FOUNDTASK']._serialized_end=649
+  _globals['_HIT']._serialized_start=652
+  _globals['_HIT']._serialized_end=1074
+  _globals['_HIT_SIGNALSENTRY']._serialized_start=1020
+  _globals['_HIT_SIGNALSENTRY']._serialized_end=1066
+  _globals['_SCORED']._serialized_start=1076
+  _globals['_SCORED']._serialized_end=1113
+  _globals['_SEARCHSTAGE']._serialized_start=1115
+  _globals['_SEARCHSTAGE']._serialized_end=1218
+  _globals['_SEARCHRESPONSE']._serialized_start=1221
+  _globals['_SEARCHRESPONSE']._serialized_end=1415
+  _globals['_FINDREQUEST']._serialized_start=1418
+  _globals['_FINDREQUEST']._serialized_end=1611
+  _globals['_FOUNDFILE']._serialized_start=1613
+  _globals['_FOUNDFILE']._serialized_end=1681
+  _globals['_FINDRESPONSE']._serialized_start=1683
+  _globals['_FINDRESPONSE']._serialized_end=1793
+  _globals['_SIMILARREQUEST']._serialized_start=1795
+  _globals['_SIMILARREQUEST']._serialized_end=1899
+  _globals['_SIMILARNOTE']._serialized_start=1901
+  _globals['_SIMILARNOTE']._serialized_end=1970
+  _globals['_SIMILARRESPONSE']._serialized_start=1972
+  _globals['_SIMILARRESPONSE']._serialized_end=2036
+  _globals['_CHUNKSREQUEST']._serialized_start=2038
+  _globals['_CHUNKSREQUEST']._serialized_end=2162
+  _globals['_CHUNK']._serialized_start=2164
+  _globals['_CHUNK']._serialized_end=2266
+  _globals['_CHUNKSRESPONSE']._serialized_start=2269
+  _globals['_CHUNKSRESPONSE']._serialized_end=2402
+  _globals['_CONTEXTREQUEST']._serialized_start=2405
+  _globals['_CONTEXTREQUEST']._serialized_end=2598
+  _globals['_OBSERVATION']._serialized_start=2600
+  _globals['_OBSERVATION']._serialized_end=2690
+  _globals['_RELATION']._serialized_start=2692
+  _globals['_RELATION']._serialized_end=2750
+  _globals['_BACKLINK']._serialized_start=2752
+  _globals['_BACKLINK']._serialized_end=2824
+  _globals['_RELATED']._serialized_start=2826
+  _globals['_RELATED']._serialized_end=2937
+  _globals['_NOTECONTEXT']._serialized_start=2940
+  _globals['_NOTECONTEXT']._serialized_end=3226
+  _globals['_CONTEXTRESPONSE']._serialized_start=3228
+  _globals['_CONTEXTRESPONSE']._serialized_end=3343
+  _globals['_SEARCHSERVICE']._serialized_start=3346
+  _globals['_SEARCHSERVICE']._serialized_end=3736
 # @@protoc_insertion_point(module_scope)

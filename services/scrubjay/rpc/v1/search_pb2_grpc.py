@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class SearchServiceStub:
-    """Answers search and graph queries.
+    """Answers search, graph and property queries.
     """
 
     def __init__(self, channel):
@@ -40,15 +40,30 @@ class SearchServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.Find = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Find',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.FindRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.FindResponse.FromString,
+                _registered_method=True)
         self.Context = channel.unary_unary(
                 '/scrubjay.rpc.v1.SearchService/Context',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ContextRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ContextResponse.FromString,
                 _registered_method=True)
+        self.Similar = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Similar',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SimilarRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SimilarResponse.FromString,
+                _registered_method=True)
+        self.Chunks = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Chunks',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.FromString,
+                _registered_method=True)
 
 
 class SearchServiceServicer:
-    """Answers search and graph queries.
+    """Answers search, graph and property queries.
     """
 
     def Search(self, request, context):
@@ -57,7 +72,25 @@ class SearchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Find(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Context(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Similar(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Chunks(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -71,10 +104,25 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
             ),
+            'Find': grpc.unary_unary_rpc_method_handler(
+                    servicer.Find,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.FindRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.FindResponse.SerializeToString,
+            ),
             'Context': grpc.unary_unary_rpc_method_handler(
                     servicer.Context,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ContextRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ContextResponse.SerializeToString,
+            ),
+            'Similar': grpc.unary_unary_rpc_method_handler(
+                    servicer.Similar,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SimilarRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SimilarResponse.SerializeToString,
+            ),
+            'Chunks': grpc.unary_unary_rpc_method_handler(
+                    servicer.Chunks,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -85,7 +133,7 @@ def add_SearchServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SearchService:
-    """Answers search and graph queries.
+    """Answers search, graph and property queries.
     """
 
     @staticmethod
@@ -116,6 +164,33 @@ class SearchService:
             _registered_method=True)
 
     @staticmethod
+    def Find(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Find',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.FindRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.FindResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def Context(request,
             target,
             options=(),
@@ -132,6 +207,60 @@ class SearchService:
             '/scrubjay.rpc.v1.SearchService/Context',
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.ContextRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.ContextResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Similar(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Similar',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.SimilarRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.SimilarResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Chunks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Chunks',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,25 +27,31 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SearchServiceStub:
-    """Answers search and graph queries."""
+    """Answers search, graph and property queries."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SearchServiceAsyncStub: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
+    Find: _grpc.UnaryUnaryMultiCallable[_search_pb2.FindRequest, _search_pb2.FindResponse]
     Context: _grpc.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]
+    Similar: _grpc.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]
+    Chunks: _grpc.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]
 
 @_typing.type_check_only
 class SearchServiceAsyncStub(SearchServiceStub):
-    """Answers search and graph queries."""
+    """Answers search, graph and property queries."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Search: _aio.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]  # type: ignore[assignment]
+    Find: _aio.UnaryUnaryMultiCallable[_search_pb2.FindRequest, _search_pb2.FindResponse]  # type: ignore[assignment]
     Context: _aio.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]  # type: ignore[assignment]
+    Similar: _aio.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]  # type: ignore[assignment]
+    Chunks: _aio.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]  # type: ignore[assignment]
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Answers search and graph queries."""
+    """Answers search, graph and property queries."""
 
     @_abc_1.abstractmethod
     def Search(
@@ -55,10 +61,31 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_search_pb2.SearchResponse, _abc.Awaitable[_search_pb2.SearchResponse]]: ...
 
     @_abc_1.abstractmethod
+    def Find(
+        self,
+        request: _search_pb2.FindRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.FindResponse, _abc.Awaitable[_search_pb2.FindResponse]]: ...
+
+    @_abc_1.abstractmethod
     def Context(
         self,
         request: _search_pb2.ContextRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.ContextResponse, _abc.Awaitable[_search_pb2.ContextResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Similar(
+        self,
+        request: _search_pb2.SimilarRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.SimilarResponse, _abc.Awaitable[_search_pb2.SimilarResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Chunks(
+        self,
+        request: _search_pb2.ChunksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ChunksResponse, _abc.Awaitable[_search_pb2.ChunksResponse]]: ...
 
 def add_SearchServiceServicer_to_server(servicer: SearchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -72,6 +72,7 @@ def upgrade() -> None:
         sa.Column("model", Key, nullable=False),
         sa.Column("text_hash", Key, nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("token_bits", sa.LargeBinary(), nullable=True),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name="fk_embeddings_project_id", ondelete="CASCADE"
         ),
@@ -151,6 +152,18 @@ def upgrade() -> None:
     )
     op.create_index("ix_names_file_id", "names", ["file_id"])
     op.create_table(
+        "note_vectors",
+        sa.Column("file_id", Key, nullable=False),
+        sa.Column("project_id", Key, nullable=False),
+        sa.Column("model", Key, nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_note_vectors_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("file_id", name="pk_note_vectors"),
+    )
+    op.create_index("ix_note_vectors_project_id", "note_vectors", ["project_id"])
+    op.create_table(
         "observations",
         sa.Column("file_id", Key, nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -179,6 +192,7 @@ def upgrade() -> None:
         sa.Column("section", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("indexed_text", sa.Text(), nullable=False),
+        sa.Column("label_length", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name="fk_passages_project_id", ondelete="CASCADE"
         ),
@@ -193,6 +207,8 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("type", sa.Text(), nullable=False),
         sa.Column("tags", sa.JSON(), nullable=False),
+        sa.Column("all_tags", sa.JSON(), nullable=False),
+        sa.Column("day", sa.Integer(), nullable=True),
         sa.Column("frontmatter", sa.JSON(), nullable=False),
         sa.Column("passages", sa.Integer(), nullable=False),
         sa.Column("problem", sa.Text(), nullable=True),
@@ -232,4 +248,27 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("project_id", "seq", name="pk_revisions"),
         sa.UniqueConstraint("file_id", "version", name="uq_revisions_file_id_version"),
+    )
+    op.create_table(
+        "tasks",
+        sa.Column("file_id", Key, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("project_id", Key, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("line", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_tasks_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("file_id", "position", name="pk_tasks"),
+    )
+    op.create_index("ix_tasks_project_id", "tasks", ["project_id"])
+    op.create_table(
+        "vocabulary",
+        sa.Column("project_id", Key, nullable=False),
+        sa.Column("word", Key, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_vocabulary_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "word", name="pk_vocabulary"),
     )

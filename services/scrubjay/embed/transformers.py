@@ -1,0 +1,78 @@
+"""Encoders and rerankers from sentence-transformers, on a GPU when there is one."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from scrubjay.embed.encoder import Encoded, unit
+from scrubjay.runtime.errors import Unavailable
+
+_BATCH = 16
+
+
+class TransformersEncoder:
+    def __init__(self, name: str) -> None:
+        self.identity = f"sentence-transformers {name}"
+        self._model = _load("SentenceTransformer", name)
+        # Its tokenizer is not safe to share. The lock is taken a batch at a time, so queries get in between.
+        self._lock = threading.Lock()
+        probe = "Token vectors are of use only if the model's own vector is their mean."
+        mean, own = self._by_tokens([probe])[0].vector, self._by_sentence([probe])[0].vector
+        self._has_tokens = mean.shape == own.shape and float(mean @ own) > 0.999
+
+    def encode(self, texts: Sequence[str]) -> list[Encoded]:
+        encoded: list[Encoded] = []
+        for start in range(0, len(texts), _BATCH):
+            with self._lock:
+                batch = list(texts[start : start + _BATCH])
+                encoded += self._by_tokens(batch) if self._has_tokens else self._by_sentence(batch)
+        return encoded
+
+    def _by_sentence(self, texts: list[str]) -> list[Encoded]:
+        vectors = self._model.encode(texts, prompt="", show_progress_bar=False)
+        return [Encoded(vector) for vector in unit(np.asarray(vectors, np.float32))]
+
+    def _by_tokens(self, texts: list[str]) -> list[Encoded]:
+        outputs = self._model.encode(
+            texts, prompt="", output_value="token_embeddings", show_progress_bar=False
+        )
+        limit = self._model.max_seq_length
+        spans = self._model.tokenizer(texts, truncation=True, max_length=limit, return_offsets_mapping=True)
+        return [
+            Encoded.of_tokens(tokens.float().cpu().numpy(), offsets[: len(tokens)])
+            for tokens, offsets in zip(outputs, spans["offset_mapping"], strict=True)
+        ]
+
+
+class Reranker:
+    def __init__(self, name: str) -> None:
+        self._model = _load("CrossEncoder", name)
+        self._lock = threading.Lock()
+
+    def logits(self, query: str, texts: Sequence[str]) -> list[float]:
+        with self._lock:
+            scores = self._model.predict(
+                [(query, text) for text in texts], activation_fn=lambda logit: logit, show_progress_bar=False
+            )
+        return [float(score) for score in scores]
+
+
+def _load(kind: str, name: str) -> Any:
+    """From the cache when it is there, so that a start asks the hub nothing."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        model_class = getattr(import_module("sentence_transformers"), kind)
+    except ModuleNotFoundError:
+        raise Unavailable(
+            f"{name} needs sentence-transformers. Install Scrubjay with its `models` extra."
+        ) from None
+    try:
+        return model_class(name, local_files_only=True)
+    except OSError:
+        return model_class(name)

@@ -1,0 +1,129 @@
+"""Turns a query into a question: looks its words up, forgives typos, and has embed encode it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import regex
+
+from scrubjay.rpc.v1.embed_pb2 import EncodeQueryRequest
+from scrubjay.runtime.errors import Unavailable
+from scrubjay.search.note_facts import passage_count
+from scrubjay.search.query import Query
+from scrubjay.search.question import Meaning, Question, idf, meaning_of
+from scrubjay.search.retrieval import Retrieval, WordHits
+from scrubjay.search.selection import Area
+from scrubjay.search.tokens import Term
+from scrubjay.search.trail import Trail
+from scrubjay.search.typos import near_words
+from scrubjay.search.words import Word, plain_words
+
+_ENCODE_SECONDS = 6
+_MOST_TYPOS = 4
+
+
+@dataclass
+class Asking:
+    """When one way of searching is down the other answers, and `warnings` says so."""
+
+    retrieval: Retrieval
+    area: Area
+    trail: Trail
+    warnings: list[str]
+    by_meaning: bool
+    strict: bool
+    outages: dict[str, str] = field(default_factory=dict)
+
+    def ask(self, query: Query, depth: int) -> tuple[Question, WordHits, dict[str, float]]:
+        question, hits = self._question(query, depth)
+        if not (self.strict or query.condition):
+            corrected = self._corrected(query, question)
+            if corrected != query:
+                question, hits = self._question(corrected, depth)
+        nearest = self.nearest(question, depth)
+        if len(self.outages) > 1:
+            raise Unavailable(" ".join(self.outages.values()))
+        return replace(question, meaning=None) if "meaning" in self.outages else question, hits, nearest
+
+    def match_words(self, words: tuple[Word, ...], depth: int) -> WordHits:
+        if "keyword" not in self.outages:
+            try:
+                hits = self.retrieval.match_words(words, depth, only_all=self.strict)
+            except Unavailable as error:
+                self._lost("keyword", "meaning", error)
+            else:
+                self.trail.passed(
+                    "keyword index",
+                    len({key for each in hits.hits for key in each}),
+                    dict(zip((word.text for word in words), hits.counts, strict=True)),
+                )
+                return hits
+        return WordHits([{} for _ in words], [1] * len(words))
+
+    def nearest(self, question: Question, depth: int) -> dict[str, float]:
+        if question.meaning is None or "meaning" in self.outages:
+            return {}
+        try:
+            nearest = self.retrieval.nearest(question.meaning, depth)
+        except Unavailable as error:
+            self._lost("meaning", "keyword", error)
+            return {}
+        self.trail.passed("vector index", len(nearest), nearest)
+        return nearest
+
+    def _question(self, query: Query, depth: int) -> tuple[Question, WordHits]:
+        hits = self.match_words(query.words, depth)
+        with self.retrieval.catalog.reading() as connection:
+            total = passage_count(connection, self.area)
+        weights = np.array([idf(count, max(total, *hits.counts)) for count in hits.counts], np.float32)
+        question = Question(query.text, query.words, weights, hits.counts, None)
+        return replace(question, meaning=self._meaning(question)), hits
+
+    def _meaning(self, question: Question) -> Meaning | None:
+        if not (self.by_meaning or "keyword" in self.outages) or "meaning" in self.outages:
+            return None
+        embed = self.retrieval.indexes.embed
+        try:
+            encoded = embed.call(
+                embed.stub.EncodeQuery, EncodeQueryRequest(text=question.text), _ENCODE_SECONDS
+            )
+        except Unavailable as error:
+            self._lost("meaning", "keyword", error)
+            return None
+        self.trail.passed("encode", len(encoded.token_ends))
+        return meaning_of(encoded, question.text, question.words, question.idf)
+
+    def _corrected(self, query: Query, question: Question) -> Query:
+        unknown = [
+            index
+            for index, count in enumerate(question.counts)
+            if not count and _may_be_typo(question, index)
+        ]
+        for index in unknown[:_MOST_TYPOS]:
+            typed = query.words[index].text
+            with self.retrieval.catalog.reading() as connection:
+                options = near_words(connection, self.area.project_ids, typed)
+            if not options or self.retrieval.files_holding(query.words[index]):
+                continue
+            matches = self.retrieval.indexes.lexical.match(
+                self.retrieval.within, [[Term(word)] for word in options], 1
+            )
+            count, meant = max(zip((each.total for each in matches), options, strict=True))
+            if count:
+                self.warnings.append(f"Nothing has {typed!r}, so {meant!r} was searched for.")
+                words = (*query.words[:index], plain_words(meant)[0], *query.words[index + 1 :])
+                query = Query(regex.sub(rf"(?i)\b{regex.escape(typed)}\b", meant, query.text), words)
+        if unknown:
+            self.trail.passed("typos", len(unknown))
+        return query
+
+    def _lost(self, way: str, other: str, error: Unavailable) -> None:
+        self.outages[way] = str(error)
+        self.warnings.append(f"Searched by {other} only. {error}")
+
+
+def _may_be_typo(question: Question, index: int) -> bool:
+    """A word that the encoder has as one token is a real word, which the notes just do not use."""
+    tokens = question.meaning.token_words if question.meaning else None
+    return bool(question.words[index].forms) and (tokens is None or int((tokens == index).sum()) != 1)

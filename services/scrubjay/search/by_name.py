@@ -1,0 +1,87 @@
+"""Finds notes without reading them: by title, by permalink, or simply newest first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from sqlalchemy import Connection, bindparam, select
+
+from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.scope import URL_SCHEME
+from scrubjay.catalog.tables import files, names, passages
+from scrubjay.catalog.values import batches
+from scrubjay.notes.names import Rank, name_key
+from scrubjay.search.conditions import meeting
+from scrubjay.search.query import Group, Query, Tag
+from scrubjay.search.ranking import Found
+from scrubjay.search.selection import Area, tagged
+from scrubjay.search.words import Word, haystack
+
+_PASSAGES = (
+    select(passages.c.file_id, passages.c.key, passages.c.start_line, passages.c.end_line)
+    .where(passages.c.file_id.in_(bindparam("file_ids", expanding=True)))
+    .order_by(passages.c.position)
+)
+
+
+def by_title(connection: Connection, area: Area, query: Query) -> dict[str, float]:
+    """Notes whose title or alias holds every word, or meets the condition. A fuller match is better."""
+    titles = [(file_id, haystack(key)) for file_id, key in _names(connection, area, Rank.TITLE, Rank.ALIAS)]
+
+    def holding(leaf: Word | Tag) -> frozenset[str]:
+        if isinstance(leaf, Tag):
+            return tagged(connection, area, leaf.name)
+        return frozenset(file_id for file_id, title in titles if leaf.needle in title)
+
+    parts = [query.condition] if query.condition else []
+    matching = meeting(Group(True, (*parts, *(() if query.has_operators else query.words))), holding)
+    typed, scores = haystack(query.text), dict[str, float]()
+    for file_id, title in titles:
+        if matching.has(file_id) and (query.words or query.condition or title == typed):
+            share = sum(word.needle in title for word in query.words) / (len(title.split()) + 1)
+            scores[file_id] = max(scores.get(file_id, 0), 1.0 if title == typed else min(share, 0.99))
+    return _best_first(scores)
+
+
+def by_permalink(connection: Connection, area: Area, text: str) -> dict[str, float]:
+    """A glob, or a permalink with whatever lies beneath it."""
+    typed = name_key(text.strip().removeprefix(URL_SCHEME))
+    pattern = (
+        typed.replace("[", "[[]") if {"*", "?"} & set(typed) else f"{typed.replace('[', '[[]').rstrip('/')}/*"
+    )
+    scores: dict[str, float] = {}
+    for file_id, key in _names(connection, area, Rank.PERMALINK):
+        if key == typed or fnmatchcase(key, pattern):
+            scores[file_id] = max(scores.get(file_id, 0), 1.0 if key == typed else 0.5)
+    return _best_first(scores)
+
+
+def newest_first(connection: Connection, area: Area) -> dict[str, float]:
+    newest = (
+        select(files.c.id)
+        .where(area.clause())
+        .order_by(files.c.updated_at.desc(), files.c.path_key, files.c.id)
+    )
+    return dict.fromkeys(connection.scalars(newest), 0.0)
+
+
+def passages_of(catalog: Catalog, scores: Sequence[tuple[str, float]]) -> Iterator[Found]:
+    """Each of these notes' passages, in document order."""
+    for batch in batches(scores, 20):
+        by_file: dict[str, list[Found]] = {file_id: [] for file_id, _ in batch}
+        score_of = dict(batch)
+        with catalog.reading() as connection:
+            for file_id, key, start_line, end_line in connection.execute(_PASSAGES, {"file_ids": [*by_file]}):
+                by_file[file_id].append(Found(key, start_line, end_line, score_of[file_id]))
+        yield from (found for in_file in by_file.values() for found in in_file)
+
+
+def _names(connection: Connection, area: Area, *ranks: Rank) -> list[tuple[str, str]]:
+    named = select(files.c.id, names.c.key).join(names, names.c.file_id == files.c.id)
+    named = named.where(area.clause(), names.c.rank.in_([rank.value for rank in ranks]))
+    return list(connection.execute(named.order_by(files.c.path_key, files.c.id)))
+
+
+def _best_first(scores: dict[str, float]) -> dict[str, float]:
+    return dict(sorted(scores.items(), key=lambda item: -item[1]))

@@ -1,0 +1,81 @@
+"""Loads the shortlisted passages, and those beside them, for a close look."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, select
+
+from scrubjay.catalog.tables import embeddings, note_vectors, passages
+from scrubjay.search.question import Floats
+from scrubjay.search.words import haystack
+
+
+@dataclass
+class Candidate:
+    key: str
+    position: int
+    start_line: int
+    end_line: int
+    indexed_text: str
+    label_length: int
+    # None until embed has reached the passage.
+    vector: bytes | None
+    token_bits: bytes | None
+
+    @property
+    def plain(self) -> str:
+        return self.indexed_text[self.label_length :]
+
+    @cached_property
+    def haystack(self) -> str:
+        return haystack(self.indexed_text)
+
+
+_chosen = passages.alias()
+_AROUND = (
+    select(passages.c.key)
+    .join(
+        _chosen,
+        (_chosen.c.file_id == passages.c.file_id)
+        & passages.c.position.between(_chosen.c.position - 1, _chosen.c.position + 1),
+    )
+    .where(_chosen.c.key.in_(bindparam("keys", expanding=True)))
+    .correlate(None)
+)
+_CANDIDATES = (
+    select(
+        *(
+            passages.c[name]
+            for name in ("key", "position", "start_line", "end_line", "indexed_text", "label_length")
+        ),
+        embeddings.c.vector,
+        embeddings.c.token_bits,
+    )
+    .outerjoin(
+        embeddings,
+        (embeddings.c.project_id == passages.c.project_id)
+        & (embeddings.c.model == bindparam("model"))
+        & (embeddings.c.text_hash == passages.c.text_hash),
+    )
+    .where(passages.c.key.in_(_AROUND))
+    .order_by(passages.c.key)
+)
+_NOTE_VECTORS = select(note_vectors.c.file_id, note_vectors.c.vector).where(
+    note_vectors.c.file_id.in_(bindparam("file_ids", expanding=True)),
+    note_vectors.c.model == bindparam("model"),
+)
+
+
+def load_candidates(connection: Connection, keys: Sequence[str], model: str) -> list[Candidate]:
+    rows: Sequence[Sequence[Any]] = connection.execute(_CANDIDATES, {"keys": keys, "model": model}).all()
+    return [Candidate(*row) for row in rows]
+
+
+def load_note_vectors(connection: Connection, file_ids: Iterable[str], model: str) -> dict[str, Floats]:
+    rows = connection.execute(_NOTE_VECTORS, {"file_ids": [*file_ids], "model": model}).all()
+    return {file_id: np.frombuffer(vector, np.float32) for file_id, vector in rows}

@@ -1,0 +1,131 @@
+"""Makes hits: each names its note, and holds the very lines that it cites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.tables import files, passages, properties
+from scrubjay.notes.encoding import decode
+from scrubjay.notes.errors import NoteError
+from scrubjay.notes.lines import BOM, storable, with_newline
+from scrubjay.notes.paths import is_note
+from scrubjay.rpc.v1 import search_pb2 as pb
+from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.errors import Unavailable
+from scrubjay.search.entries import file_of
+from scrubjay.search.excerpts import excerpt
+from scrubjay.search.ranking import Found
+from scrubjay.search.selection import Area
+from scrubjay.search.words import Word
+
+_LONGEST_LINE = 2000
+_CITED = (
+    select(passages, properties.c.version.label("parsed"))
+    .join(properties, properties.c.file_id == passages.c.file_id)
+    .where(passages.c.key.in_(bindparam("keys", expanding=True)))
+)
+
+
+class Result(NamedTuple):
+    """A passage or, with `lines`, some other stretch of its note."""
+
+    found: Found
+    lines: tuple[int, int] | None = None
+    details: pb.Hit | None = None
+
+
+class Citer:
+    def __init__(self, catalog: Catalog, blobs: Blobs, area: Area) -> None:
+        self._catalog, self._blobs, self._area = catalog, blobs, area
+        self._files: dict[str, File] = {}
+        self._lines: dict[str, list[str]] = {}
+
+    def hits(
+        self, results: Sequence[Result], words: Sequence[Word], request: pb.SearchRequest
+    ) -> Iterator[pb.Hit]:
+        with self._catalog.reading() as connection:
+            rows = {
+                row.key: row
+                for row in connection.execute(_CITED, {"keys": [each.found.key for each in results]})
+            }
+            # A note whose lines were read already keeps the version that they are from.
+            self._files = (
+                files_with_ids(connection, {file_of(each.found.key) for each in results}) | self._files
+            )
+        for found, lines, details in results:
+            file, row = self._files.get(file_of(found.key)), rows.get(found.key)
+            if file is None or not (row or lines):
+                continue
+            hit = pb.Hit(note=file.keys(self._area.project(file.project_id)), score=round(found.score, 4))
+            if row and (not lines or (row.start_line <= lines[1] and lines[0] <= row.end_line)):
+                hit.section = row.section
+            if lines:
+                hit.start_line, hit.end_line = lines
+                hit.text = "\n".join(
+                    line[:_LONGEST_LINE] for line in self.lines_of(file.id)[lines[0] - 1 : lines[1]]
+                )
+                hit.excerpt = hit.text if request.HasField("lines") else excerpt(hit.text, words)
+            elif row and (
+                start := row.start_line
+                if row.parsed == file.version
+                else self._now_at(file, row.text, row.start_line)
+            ):
+                hit.start_line, hit.end_line, hit.text = (
+                    start,
+                    start + row.end_line - row.start_line,
+                    row.text,
+                )
+                hit.excerpt = excerpt(row.indexed_text[row.label_length :], words)
+            else:
+                continue
+            hit.citation = f"{file.path}#L{hit.start_line}-L{hit.end_line}"
+            hit.MergeFrom(details or pb.Hit())
+            if request.explain:
+                hit.signals.update({name: round(value, 4) for name, value in found.signals.items()})
+            if request.compact:
+                hit.text = hit.excerpt = ""
+            yield hit
+
+    def lines_of(self, file_id: str) -> list[str]:
+        if file_id not in self._files:
+            with self._catalog.reading() as connection:
+                self._files |= files_with_ids(connection, [file_id])
+        if file_id not in self._lines:
+            file, text = self._files.get(file_id), ""
+            with suppress(NoteError):
+                text = (
+                    decode(self._blobs.get(file.project_id, file.checksum)).text
+                    if file and is_note(file.path)
+                    else ""
+                )
+            self._lines[file_id] = (
+                storable(with_newline(text.removeprefix(BOM), "\n")).removesuffix("\n").split("\n")
+            )
+        return self._lines[file_id]
+
+    def _now_at(self, file: File, text: str, start_line: int) -> int | None:
+        """Parse has not reached the note's head, so the passage may have moved, or be gone."""
+        try:
+            lines = self.lines_of(file.id)
+        except Unavailable:
+            return None
+        if text in "\n".join(lines[start_line - 1 : start_line + text.count("\n")]):
+            return start_line
+        before, found, _ = "\n".join(lines).partition(text) if text else ("", "", "")
+        return before.count("\n") + 1 if found else None
+
+    def citations(self, keys: Sequence[str]) -> Mapping[str, str]:
+        located = select(passages.c.key, passages.c.start_line, passages.c.end_line, files.c.path)
+        with self._catalog.reading() as connection:
+            rows = connection.execute(
+                located.join(files, files.c.id == passages.c.file_id).where(
+                    passages.c.key.in_(keys), self._area.clause()
+                )
+            )
+            return {key: f"{path}#L{start}-L{end}" for key, start, end, path in rows}

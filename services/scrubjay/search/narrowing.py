@@ -1,0 +1,67 @@
+"""Brings a search's filters and its query's condition together, into what ranking may look at."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cache
+
+from sqlalchemy import select
+
+from scrubjay.catalog.tables import files
+from scrubjay.rpc.v1 import search_pb2 as pb
+from scrubjay.search.conditions import EVERY_FILE, FileSet, meeting
+from scrubjay.search.items import Item, items_by_file
+from scrubjay.search.query import Query, Tag
+from scrubjay.search.retrieval import Retrieval
+from scrubjay.search.selection import Area, selected, tagged
+from scrubjay.search.words import Word
+
+
+@dataclass(frozen=True)
+class Narrowed:
+    query: Query
+    files: FileSet
+    items: dict[str, list[Item]] | None
+    # None when no file is left.
+    retrieval: Retrieval | None
+
+    def items_in(self, file_id: str, start_line: int, end_line: int) -> list[Item]:
+        return [item for item in (self.items or {}).get(file_id, ()) if start_line <= item.line <= end_line]
+
+    def admits(self, file_id: str, start_line: int, end_line: int) -> bool:
+        return self.files.has(file_id) and (
+            self.items is None or bool(self.items_in(file_id, start_line, end_line))
+        )
+
+
+def narrow(
+    retrieval: Retrieval, area: Area, request: pb.SearchRequest, query: Query, warnings: list[str]
+) -> Narrowed:
+    @cache
+    def holding(leaf: Word | Tag) -> frozenset[str]:
+        if isinstance(leaf, Word):
+            return retrieval.files_holding(leaf)
+        with retrieval.catalog.reading() as connection:
+            return tagged(connection, area, leaf.name)
+
+    # A title search tests the condition on titles, and a permalink is not made of words.
+    condition = {"title": None, "permalink": query.tags_only}.get(request.mode, query.condition)
+    chosen = meeting(condition, holding) if condition else EVERY_FILE
+    if query.loosened and not chosen.ids and request.mode in ("hybrid", "semantic") and not request.strict:
+        warnings.append("No note has what is in quotes, so its words were searched for one by one.")
+        return narrow(retrieval, area, request, query.loosened, warnings)
+    warnings += [query.warning] if query.warning else []
+
+    with retrieval.catalog.reading() as connection:
+        chosen = chosen.both(selected(connection, area, request))
+        items = items_by_file(connection, area, request, [*request.tags, *(tag.name for tag in query.tags)])
+        if items is not None:
+            chosen = chosen.both(FileSet(frozenset(items)))
+        # Recently written files are read from the catalog, where no index confines them to the folder.
+        direct = [file_id for file_id in retrieval.direct if chosen.has(file_id)]
+        if direct and area.folder_key:
+            direct = list(connection.scalars(select(files.c.id).where(area.clause(), files.c.id.in_(direct))))
+    if not chosen.inverted and not chosen.ids:
+        return Narrowed(query, chosen, items, None)
+    within = area.within(None if chosen.inverted else sorted(chosen.ids))
+    return Narrowed(query, chosen, items, replace(retrieval, within=within, direct=direct))

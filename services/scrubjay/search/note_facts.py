@@ -1,0 +1,89 @@
+"""Looks up what ranking wants to know of whole notes: their dates, titles and links."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date, datetime
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, func, select
+
+from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.tables import files, names, properties
+from scrubjay.notes.names import Rank, name_key
+from scrubjay.search.dates import agreement, named_period
+from scrubjay.search.graph import Graph
+from scrubjay.search.question import Floats, Question
+from scrubjay.search.selection import Area
+from scrubjay.search.stop_words import STOP_WORDS
+from scrubjay.search.tokens import tokenize
+
+_MOST_ANCHORS = 2
+_MOST_LINKS = 30
+
+_PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where(
+    properties.c.project_id.in_(bindparam("project_ids", expanding=True))
+)
+_TITLED = select(names.c.key, names.c.file_id).where(
+    names.c.project_id.in_(bindparam("project_ids", expanding=True)),
+    names.c.key.in_(bindparam("keys", expanding=True)),
+    names.c.rank.in_([Rank.TITLE.value, Rank.ALIAS.value]),
+)
+
+
+def passage_count(connection: Connection, area: Area) -> int:
+    return int(connection.execute(_PASSAGE_COUNT, {"project_ids": area.project_ids}).scalar_one())
+
+
+def date_agreement(connection: Connection, area: Area, text: str) -> dict[str, float]:
+    period = named_period(text, datetime.now().astimezone().date())
+    if period is None:
+        return {}
+    dated = select(files.c.id, properties.c.day).join(properties, properties.c.file_id == files.c.id)
+    rows = connection.execute(dated.where(area.clause(), properties.c.day.is_not(None))).all()
+    by_day = {day: agreement(period, date.fromordinal(day)) for day in {row.day for row in rows}}
+    return {file_id: by_day[day] for file_id, day in rows if by_day[day]}
+
+
+def named_notes(connection: Connection, area: Area, text: str) -> dict[str, list[str]]:
+    """The notes whose title or alias is the whole text or up to four words of it, by that name."""
+    pieces = [
+        piece.strip("\"'“”‘’.,;:!?()").removesuffix("'s").removesuffix("’s") for piece in text.split()[:40]
+    ]
+    runs = {
+        " ".join(pieces[start : start + length]) for start in range(len(pieces)) for length in range(1, 5)
+    }
+    keys = {name_key(run) for run in {text, *runs} if "\0" not in run}
+    named: dict[str, list[str]] = {}
+    for key, file_id in connection.execute(
+        _TITLED.limit(200), {"project_ids": area.project_ids, "keys": [*keys]}
+    ).all():
+        named.setdefault(key, []).append(file_id)
+    return named
+
+
+def linked_words(
+    connection: Connection, question: Question, named: dict[str, list[str]]
+) -> dict[str, Floats]:
+    """For each note linked with one that the question names: which of the question's words that name is.
+
+    "Who is on call for the team that owns Orders" is answered in a note that never says Orders.
+    """
+    anchors = {}
+    for name, file_ids in named.items():
+        tokens = f" {' '.join(token for token in tokenize(name) if token not in STOP_WORDS)} "
+        covered = np.array([word.needle in tokens for word in question.words], np.float32)
+        if len(file_ids) == 1 and 0 < covered.sum() < len(covered):
+            anchors[file_ids[0]] = covered
+    rarest = sorted(anchors, key=lambda file_id: (-float(anchors[file_id] @ question.idf), file_id))[
+        :_MOST_ANCHORS
+    ]
+    linked: dict[str, Floats] = {}
+    for anchor in files_with_ids(connection, rarest).values():
+        for other in _neighbours(Graph(connection, _MOST_LINKS), anchor):
+            linked[other] = np.maximum(linked.get(other, 0), anchors[anchor.id])
+    return linked
+
+
+def _neighbours(graph: Graph, file: File) -> Iterable[str]:
+    return {edge.other.id for incoming in (False, True) for edge in graph.edges(file, incoming) if edge.other}

@@ -1,0 +1,106 @@
+"""Which notes a search may return at all: its filters, applied before anything is ranked."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, select
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog import identifiers
+from scrubjay.catalog.files import is_under
+from scrubjay.catalog.scope import Project
+from scrubjay.catalog.tables import files, folders, properties
+from scrubjay.notes.paths import clean_path, fold
+from scrubjay.rpc.v1 import search_pb2 as pb
+from scrubjay.search.conditions import EVERY_FILE, FileSet
+from scrubjay.search.entries import Within, place
+from scrubjay.search.property_filter import compile_filters
+
+
+@dataclass(frozen=True)
+class Area:
+    """The projects that a query covers, and one folder of them."""
+
+    projects: Sequence[Project]
+    folder_key: str = ""
+
+    @property
+    def project_ids(self) -> list[str]:
+        return [project.id for project in self.projects]
+
+    def project(self, project_id: str) -> Project:
+        return next(project for project in self.projects if project.id == project_id)
+
+    def clause(self) -> ColumnElement[bool]:
+        """Narrows a query on `files`."""
+        in_projects = files.c.project_id.in_(self.project_ids)
+        return in_projects & is_under(files.c.path_key, self.folder_key) if self.folder_key else in_projects
+
+    def within(self, file_ids: Sequence[str] | None = None) -> Within:
+        places = [place(project.id, self.folder_key) for project in self.projects]
+        return Within(self.projects[0].workspace_id, places, file_ids)
+
+
+def area_of(connection: Connection, projects: Sequence[Project], path: str, max_path_bytes: int) -> Area:
+    area = Area(projects, fold(clean_path(path, max_path_bytes)))
+    there = select(folders.c.path).where(
+        folders.c.project_id.in_(area.project_ids), folders.c.path_key == area.folder_key
+    )
+    if area.folder_key and not connection.scalar(there.limit(1)):
+        raise Refusal(
+            Code.NOT_FOUND, f"There is no folder {path!r}. For one note, give `identifier` instead."
+        )
+    return area
+
+
+def selected(connection: Connection, area: Area, request: pb.SearchRequest) -> FileSet:
+    chosen = EVERY_FILE
+    if request.identifier:
+        named = [identifiers.find(connection, project, request.identifier) for project in area.projects]
+        if not any(named):
+            raise identifiers.not_found(connection, area.projects[0], request.identifier)
+        chosen = FileSet(frozenset(file.id for file in named if file))
+    filters = json.loads(request.filters or "{}")
+    if not (filters or request.note_types or request.tags or request.since):
+        return chosen
+    passes, types = compile_filters(filters), {fold(name) for name in request.note_types}
+    rows = _described(connection, area, files.c.updated_at >= request.since, with_frontmatter=bool(filters))
+    ids = (
+        row.id
+        for row in rows
+        if (not types or fold(row.type) in types)
+        and has_tags(row.all_tags, request.tags)
+        and (not filters or passes(filterable(row)))
+    )
+    return chosen.both(FileSet(frozenset(ids)))
+
+
+def tagged(connection: Connection, area: Area, tag: str) -> frozenset[str]:
+    return frozenset(row.id for row in _described(connection, area) if has_tags(row.all_tags, [tag]))
+
+
+def has_tags(tags: Collection[str], wanted: Iterable[str]) -> bool:
+    """`beds` also finds `beds/north`, as in Obsidian."""
+    return all(
+        any(f"{fold(tag)}/".startswith(f"{fold(name).strip('#/')}/") for tag in tags) for name in wanted
+    )
+
+
+def filterable(row: Row[*tuple[Any, ...]]) -> dict[str, Any]:
+    """A note has a title, a type and tags whether or not, and however, its frontmatter spells them."""
+    frontmatter: dict[str, Any] = row.frontmatter
+    return frontmatter | {"title": row.title, "type": row.type, "tags": row.tags or None}
+
+
+def _described(
+    connection: Connection, area: Area, *conditions: ColumnElement[bool], with_frontmatter: bool = False
+) -> Iterator[Row[Any]]:
+    more = [files.c.title, properties.c.tags, properties.c.frontmatter] if with_frontmatter else []
+    described = select(files.c.id, properties.c.type, properties.c.all_tags, *more)
+    yield from connection.execute(
+        described.join(properties, properties.c.file_id == files.c.id).where(area.clause(), *conditions)
+    )
