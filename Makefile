@@ -5,9 +5,11 @@ BIN := .venv/bin
 # Handed over as typed, in the environment, so that no shell reads their quotes or dollar signs.
 override NOTES := $(value NOTES)
 override QUESTION := $(value QUESTION)
-export NOTES QUESTION
+override LOCOMO := $(value LOCOMO)
+override VAULT := $(value VAULT)
+export NOTES QUESTION LOCOMO VAULT
 
-.PHONY: help install run test test-full lint protos lock cluster-up cluster-down clean python
+.PHONY: help install run test test-full bench lint protos lock cluster-up cluster-down clean python
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -30,6 +32,9 @@ test-full: python ## Run the slow tests, in .venv-models with torch. ARGS go to 
 	.venv-models/bin/scrubjay model fetch
 	.venv-models/bin/python -m devtools.programs
 	.venv-models/bin/python -m pytest -m full $(ARGS)
+
+bench: install ## Measure search quality; add LOCOMO=file and VAULT=folder for those data sets
+	@$(BIN)/python -m benchmarks $${LOCOMO:+--locomo "$$LOCOMO"} $${VAULT:+--vault "$$VAULT"}
 
 lint: install ## Check style, types, imports, protos and the lock files
 	$(BIN)/ruff check .

@@ -1,0 +1,1 @@
+"""Measures Scrubjay from outside. docs/search.md has the method and the current figures."""
