@@ -178,6 +178,9 @@ properties = Table(
     # The day that the note is about, counted from the year 1.
     Column("day", Integer),
     Column("frontmatter", JSON, nullable=False),
+    # What the note says that it is about, embedded like a passage. It is never a result.
+    Column("overview", Text, nullable=False),
+    Column("overview_hash", Key, nullable=False),
     Column("passages", Integer, nullable=False),
     Column("problem", Text),
     Index(None, "project_id", "passages"),

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import bindparam, exists, select, union_all
 
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.database import upsert
-from scrubjay.catalog.tables import embeddings, passages
+from scrubjay.catalog.tables import embeddings, passages, properties
 from scrubjay.catalog.values import batches
 from scrubjay.embed.encoder import Encoded
 from scrubjay.embed.loading import Loading
@@ -23,13 +23,21 @@ from scrubjay.runtime.worker import Pipeline
 # Long enough to load the default model from the cache.
 _QUERY_PATIENCE = 5
 
-_UNEMBEDDED = select(passages.c.project_id, passages.c.text_hash, passages.c.indexed_text).where(
-    passages.c.file_id.in_(bindparam("file_ids", expanding=True)),
-    ~exists().where(
-        embeddings.c.project_id == passages.c.project_id,
-        embeddings.c.model == bindparam("model"),
-        embeddings.c.text_hash == passages.c.text_hash,
-    ),
+_UNEMBEDDED = union_all(
+    *(
+        select(table.c.project_id, text_hash, text).where(
+            table.c.file_id.in_(bindparam("file_ids", expanding=True)),
+            ~exists().where(
+                embeddings.c.project_id == table.c.project_id,
+                embeddings.c.model == bindparam("model"),
+                embeddings.c.text_hash == text_hash,
+            ),
+        )
+        for table, text_hash, text in (
+            (passages, passages.c.text_hash, passages.c.indexed_text),
+            (properties, properties.c.overview_hash, properties.c.overview),
+        )
+    )
 )
 
 

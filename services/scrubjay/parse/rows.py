@@ -22,6 +22,7 @@ Rows = dict[Table, list[Row]]
 
 # A title or heading of any length is repeated in each passage beneath it.
 _LONGEST_LABEL = 200
+_OVERVIEW_CHARACTERS = 1000
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -30,6 +31,8 @@ def rows_of(file: File, note: Note, problem: str | None) -> Rows:
     summary = {"version": file.version, "type": head.type, "tags": head.tags, "frontmatter": head.properties}
     all_tags = list(dict.fromkeys([*head.tags, *(tag for fact in note.observations for tag in fact.tags)]))
     summary |= {"all_tags": all_tags, "day": _day_of(file, note)}
+    overview = _overview(file, note)
+    summary |= {"overview": overview, "overview_hash": _hash(overview)}
     rows = {
         properties: [summary | {"passages": len(note.passages), "problem": problem or head.problem}],
         observations: [
@@ -66,6 +69,15 @@ def _passage_rows(file: File, note: Note) -> Iterator[Row]:
             "indexed_text": indexed_text,
             "label_length": len(indexed_text) - len(passage.plain),
         }
+
+
+def _overview(file: File, note: Note) -> str:
+    """Its folders and title, its description and aliases, then how it begins."""
+    head, description = note.head, note.head.properties.get("description")
+    label = " > ".join([*file.path.split("/")[:-1], head.title])[-_LONGEST_LABEL:]
+    said = [description if isinstance(description, str) else "", *(f"{alias}." for alias in head.aliases[:5])]
+    opening = " ".join(filter(None, [*said, *(passage.plain for passage in note.passages[:30])]))
+    return f"{label}: {opening[:_OVERVIEW_CHARACTERS]}"
 
 
 def _day_of(file: File, note: Note) -> int | None:

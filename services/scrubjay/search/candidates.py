@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from scrubjay.catalog.tables import embeddings, note_vectors, passages
+from scrubjay.catalog.tables import embeddings, note_vectors, passages, properties
 from scrubjay.search.question import Floats
 from scrubjay.search.words import haystack
 
@@ -65,9 +65,19 @@ _CANDIDATES = (
     .where(passages.c.key.in_(_AROUND))
     .order_by(passages.c.key)
 )
-_NOTE_VECTORS = select(note_vectors.c.file_id, note_vectors.c.vector).where(
-    note_vectors.c.file_id.in_(bindparam("file_ids", expanding=True)),
-    note_vectors.c.model == bindparam("model"),
+_WHOLE_NOTES = (
+    select(properties.c.file_id, note_vectors.c.vector, embeddings.c.token_bits)
+    .outerjoin(
+        note_vectors,
+        (note_vectors.c.file_id == properties.c.file_id) & (note_vectors.c.model == bindparam("model")),
+    )
+    .outerjoin(
+        embeddings,
+        (embeddings.c.project_id == properties.c.project_id)
+        & (embeddings.c.model == bindparam("model"))
+        & (embeddings.c.text_hash == properties.c.overview_hash),
+    )
+    .where(properties.c.file_id.in_(bindparam("file_ids", expanding=True)))
 )
 
 
@@ -76,6 +86,10 @@ def load_candidates(connection: Connection, keys: Sequence[str], model: str) -> 
     return [Candidate(*row) for row in rows]
 
 
-def load_note_vectors(connection: Connection, file_ids: Iterable[str], model: str) -> dict[str, Floats]:
-    rows = connection.execute(_NOTE_VECTORS, {"file_ids": [*file_ids], "model": model}).all()
-    return {file_id: np.frombuffer(vector, np.float32) for file_id, vector in rows}
+def load_whole_notes(
+    connection: Connection, file_ids: Iterable[str], model: str
+) -> tuple[dict[str, Floats], dict[str, bytes]]:
+    """Each note's vector, and its overview's token bits, as far as they have been made."""
+    rows = connection.execute(_WHOLE_NOTES, {"file_ids": [*file_ids], "model": model}).all()
+    vectors = {file_id: np.frombuffer(vector, np.float32) for file_id, vector, _ in rows if vector}
+    return vectors, {file_id: bits for file_id, _, bits in rows if bits}

@@ -14,7 +14,7 @@ from scrubjay.rpc.v1.embed_pb2 import RerankRequest
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search import note_facts
 from scrubjay.search.asking import Asking
-from scrubjay.search.candidates import Candidate, load_candidates, load_note_vectors
+from scrubjay.search.candidates import Candidate, load_candidates, load_whole_notes
 from scrubjay.search.entries import file_of
 from scrubjay.search.first_stage import Evidence, shortlist
 from scrubjay.search.query import Query
@@ -126,7 +126,9 @@ class Ranking:
         with self._retrieval.catalog.reading() as connection:
             candidates = load_candidates(connection, keys, meaning.model if meaning else "")
             if meaning:
-                self._notes.vectors = load_note_vectors(connection, set(map(file_of, keys)), meaning.model)
+                self._notes.vectors, self._notes.overviews = load_whole_notes(
+                    connection, set(map(file_of, keys)), meaning.model
+                )
         if not candidates:
             return
         signals = signals_of(self.question, candidates, self._notes, self._nearest)

@@ -27,6 +27,7 @@ class NoteFacts:
     exact_titles: frozenset[str] = frozenset()
     words: Mapping[str, float] = field(default_factory=dict)
     vectors: Mapping[str, Floats] = field(default_factory=dict)
+    overviews: Mapping[str, bytes] = field(default_factory=dict)
     # For each word of the query, whether it is in the title of a note that this one is linked with.
     linked_words: Mapping[str, Floats] = field(default_factory=dict)
 
@@ -90,12 +91,17 @@ def signals_of(
             "dense": dense(cosines, nearest),
             "note_cosine": _floats(of_notes)[layout.note],
         }
-        signals |= _token_signals(meaning, candidates, layout, held, follows_question)
+        signals |= _token_signals(meaning, candidates, layout, held, follows_question, notes.overviews)
     return signals
 
 
 def _token_signals(
-    meaning: Meaning, candidates: Sequence[Candidate], layout: Layout, held: Floats, follows_question: Floats
+    meaning: Meaning,
+    candidates: Sequence[Candidate],
+    layout: Layout,
+    held: Floats,
+    follows_question: Floats,
+    overviews: Mapping[str, bytes],
 ) -> Signals:
     if meaning.tokens is None or meaning.token_weights is None:
         return {}
@@ -106,12 +112,22 @@ def _token_signals(
     nearby = np.maximum(
         layout.near(own, _TOKEN_DISCOUNTS), layout.beside(own, -1) * follows_question[:, None]
     )
+    bits = [overviews.get(file_id) for file_id in layout.file_ids]
+    overview = best_matches(meaning.tokens, bits, np.zeros((len(bits), len(meaning.tokens)), np.float32))
     return {
+        # What the passage leaves unsaid because its note has said it at the top.
+        "overview_tokens": np.maximum(overview[layout.note] - nearby, 0) @ meaning.token_weights,
+        "weakest_token": _weakest(nearby, meaning.token_weights),
         "tokens": own @ meaning.token_weights,
         "nearby_tokens": nearby @ meaning.token_weights,
         "note_tokens": (layout.by_note(own, np.maximum) @ meaning.token_weights)[layout.note],
         "note_candidates": np.log(np.bincount(layout.note), dtype=np.float32)[layout.note],
     }
+
+
+def _weakest(matches: Floats, weights: Floats) -> Floats:
+    """How well the worst matched of the question's weighty tokens is matched."""
+    return _floats(matches[:, weights >= weights.max() / 2].min(axis=1))
 
 
 def _floats(values: object) -> Floats:

@@ -12,7 +12,9 @@ from scrubjay.search.second_stage import Signals
 # To choose a passage, with token vectors.
 _PASSAGE = {
     "nearby_tokens": 1.0,
-    "note_cosine": 0.3,
+    "note_cosine": 0.35,
+    "overview_tokens": 0.7,
+    "linked_words": 0.8,
     "date": 0.3,
     "opens_note": 0.05,
     "asks": -0.04,

@@ -210,6 +210,8 @@ def upgrade() -> None:
         sa.Column("all_tags", sa.JSON(), nullable=False),
         sa.Column("day", sa.Integer(), nullable=True),
         sa.Column("frontmatter", sa.JSON(), nullable=False),
+        sa.Column("overview", sa.Text(), nullable=False),
+        sa.Column("overview_hash", Key, nullable=False),
         sa.Column("passages", sa.Integer(), nullable=False),
         sa.Column("problem", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
