@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from scrubjay.catalog.values import batches
 from scrubjay.notes.names import name_key
 from scrubjay.rpc.v1 import search_pb2 as pb
-from scrubjay.rpc.v1.embed_pb2 import RerankRequest
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search import note_facts
 from scrubjay.search.asking import Asking
 from scrubjay.search.candidates import Candidate, load_candidates, load_whole_notes
 from scrubjay.search.entries import file_of
 from scrubjay.search.first_stage import Evidence, shortlist
+from scrubjay.search.neighbours import Layout
 from scrubjay.search.query import Query
-from scrubjay.search.question import Floats
-from scrubjay.search.second_stage import NoteFacts, signals_of
+from scrubjay.search.reranking import RERANK_WEIGHT, RERANKED, reranker_logits
+from scrubjay.search.second_stage import NoteFacts, Signals, signals_of
 from scrubjay.search.weights import scores_of
 
 # How many passages each index gives for each word, looking deeper as pages go on.
 _DEPTHS = (120, 1000, 10_000)
 _BATCH = 50
-_RERANKED = 20
-_RERANK_WEIGHT = 0.02
 _FEW_NOTES = 8
 # Below this cosine a passage is no more like the query than any other text is.
 _UNRELATED = 0.15
@@ -74,10 +72,8 @@ class Ranking:
             waiting = (key for key in ranked if self._is_open(key, *evidence.places[key][2:]))
             for keys in batches(waiting, _BATCH):
                 for found in self._examine(keys):
-                    if self._item(found.key) not in self._done:
-                        self._done.add(self._item(found.key))
-                        ceiling = min(ceiling, found.score)
-                        yield Found(found.key, found.start_line, found.end_line, ceiling, found.signals)
+                    ceiling = min(ceiling, found.score)
+                    yield replace(found, score=ceiling)
             if not evidence.has_more:
                 return
 
@@ -131,67 +127,55 @@ class Ranking:
                 )
         if not candidates:
             return
-        signals = signals_of(self.question, candidates, self._notes, self._nearest)
-        scores = scores_of(signals, self._whole_notes)
-        rows = [
-            row
-            for row in np.argsort(-scores, kind="stable")
-            if self._qualifies(candidates[row], signals, row, keys)
-        ]
+        layout = Layout([each.key for each in candidates], [each.position for each in candidates])
+        signals = signals_of(self.question, candidates, layout, self._notes, self._nearest)
+        scores = scores_of(signals, layout, self._whole_notes)
+        rows = self._eligible(candidates, np.argsort(-scores, kind="stable").tolist(), signals, keys)
         self._trail.passed(
-            "second stage", len(rows), {candidates[row].key: float(scores[row]) for row in rows[:5]}
+            "second stage", len(rows), {candidates[row].key: float(scores[row]) for row in rows}
         )
-        if self._rerank and meaning:
+        if self._rerank and meaning and (best := rows[:RERANKED]):
             self._rerank = False
-            signals["reranker"] = self._reranked(candidates, rows[:_RERANKED])
-            scores = scores + _RERANK_WEIGHT * signals["reranker"]
-            rows[:_RERANKED] = sorted(rows[:_RERANKED], key=lambda row: -scores[row])
-            self._trail.passed(
-                "reranker",
-                len(rows[:_RERANKED]),
-                {candidates[row].key: float(scores[row]) for row in rows[:5]},
-            )
-        for row in rows:
-            each = candidates[row]
-            if self._item(each.key) not in self._done:
-                yield Found(
-                    each.key,
-                    each.start_line,
-                    each.end_line,
-                    float(scores[row]),
-                    {name: float(values[row]) for name, values in signals.items()},
+            try:
+                signals["reranker"] = reranker_logits(
+                    self._retrieval.indexes.embed, self.question.text, candidates, best
                 )
+            except Unavailable as error:
+                self._asking.warnings.append(f"Not reranked. {error}")
+            else:
+                scores = scores + RERANK_WEIGHT * signals["reranker"]
+                rows[:RERANKED] = best = sorted(best, key=lambda row: -scores[row])
+                self._trail.passed(
+                    "reranker", len(best), {candidates[row].key: float(scores[row]) for row in best}
+                )
+        for row in rows:
+            each, own = candidates[row], {name: float(values[row]) for name, values in signals.items()}
+            yield Found(each.key, each.start_line, each.end_line, float(scores[row]), own)
 
-    def _qualifies(
-        self, candidate: Candidate, signals: Mapping[str, Floats], row: int, keys: Sequence[str]
-    ) -> bool:
+    def _eligible(
+        self,
+        candidates: Sequence[Candidate],
+        order: Sequence[int],
+        signals: Signals,
+        shortlisted: Sequence[str],
+    ) -> list[int]:
+        """The rows that are results: one for each item that has not been given yet."""
+        rows = []
+        for row in order:
+            each = candidates[row]
+            if self._is_open(each.key, each.start_line, each.end_line) and self._matches(
+                each, signals, row, shortlisted
+            ):
+                self._done.add(self._item(each.key))
+                rows.append(row)
+        return rows
+
+    def _matches(self, candidate: Candidate, signals: Signals, row: int, shortlisted: Sequence[str]) -> bool:
         """A neighbour that was loaded for its context is a result only if it matches by itself."""
-        if not self._admits(file_of(candidate.key), candidate.start_line, candidate.end_line):
-            return False
         if self._request.strict:
             return all(word.needle in candidate.haystack for word in self.question.words)
-        by_meaning = (
-            "cosine" in signals and candidate.vector is not None and signals["cosine"][row] >= self._floor()
-        )
-        by_keyword = signals["words"][row] > 0 and (
-            self._request.mode != "semantic" or "cosine" not in signals
-        )
-        return bool(candidate.key in keys or by_meaning or by_keyword)
-
-    def _reranked(self, candidates: Sequence[Candidate], rows: Sequence[int]) -> Floats:
-        before = {(file_of(each.key), each.position + 1): f"{each.plain} " for each in candidates}
-        chosen = [candidates[row] for row in rows]
-        texts = [
-            each.indexed_text[: each.label_length]
-            + before.get((file_of(each.key), each.position), "")
-            + each.plain
-            for each in chosen
-        ]
-        logits, embed = np.zeros(len(candidates), np.float32), self._retrieval.indexes.embed
-        try:
-            logits[rows] = embed.call(
-                embed.stub.Rerank, RerankRequest(query=self.question.text, texts=texts)
-            ).logits
-        except Unavailable as error:
-            self._asking.warnings.append(f"Not reranked. {error}")
-        return logits
+        if candidate.key in shortlisted:
+            return True
+        if "cosine" in signals and candidate.vector and signals["cosine"][row] >= self._floor():
+            return True
+        return bool(signals["words"][row]) and (self._request.mode != "semantic" or "cosine" not in signals)

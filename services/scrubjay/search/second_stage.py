@@ -33,9 +33,12 @@ class NoteFacts:
 
 
 def signals_of(
-    question: Question, candidates: Sequence[Candidate], notes: NoteFacts, nearest: Mapping[str, float]
+    question: Question,
+    candidates: Sequence[Candidate],
+    layout: Layout,
+    notes: NoteFacts,
+    nearest: Mapping[str, float],
 ) -> Signals:
-    layout = Layout([each.key for each in candidates], [each.position for each in candidates])
     words, shares = question.words, question.shares
     found = [[word.needle in each.haystack for word in words] for each in candidates]
     held = _floats(found).reshape(len(candidates), len(words))
@@ -66,7 +69,6 @@ def signals_of(
         "note_words": of_note(notes.words),
         "exact_title": of_note(dict.fromkeys(notes.exact_titles, 1)),
         "date": of_note(notes.dates),
-        "length": np.log1p(_floats([each.plain.count(" ") + 1 for each in candidates])),
         "opens_note": _floats([each.position == 0 for each in candidates]),
         "asks": _floats([each.plain.endswith("?") for each in candidates]),
         "follows_question": follows_question,
@@ -117,17 +119,10 @@ def _token_signals(
     return {
         # What the passage leaves unsaid because its note has said it at the top.
         "overview_tokens": np.maximum(overview[layout.note] - nearby, 0) @ meaning.token_weights,
-        "weakest_token": _weakest(nearby, meaning.token_weights),
         "tokens": own @ meaning.token_weights,
         "nearby_tokens": nearby @ meaning.token_weights,
         "note_tokens": (layout.by_note(own, np.maximum) @ meaning.token_weights)[layout.note],
-        "note_candidates": np.log(np.bincount(layout.note), dtype=np.float32)[layout.note],
     }
-
-
-def _weakest(matches: Floats, weights: Floats) -> Floats:
-    """How well the worst matched of the question's weighty tokens is matched."""
-    return _floats(matches[:, weights >= weights.max() / 2].min(axis=1))
 
 
 def _floats(values: object) -> Floats:

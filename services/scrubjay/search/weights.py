@@ -6,32 +6,65 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from scrubjay.search.neighbours import Layout
 from scrubjay.search.question import Floats
 from scrubjay.search.second_stage import Signals
 
-# To choose a passage, with token vectors.
 _PASSAGE = {
-    "nearby_tokens": 1.0,
-    "note_cosine": 0.35,
-    "overview_tokens": 0.7,
-    "linked_words": 0.8,
-    "date": 0.3,
-    "opens_note": 0.05,
+    "nearby_tokens": 0.92,
+    "tokens": 0.08,
+    "nearby_words": 0.05,
+    "overview_tokens": 0.3,
+    "note_tokens": 0.2,
+    "note_cosine": 0.3,
+    "linked_words": 0.85,
+    "date": 0.26,
+    "exact_title": 0.5,
+    "opens_note": 0.04,
     "asks": -0.04,
-    "follows_question": 0.035,
-    "leads_with_word": 0.045,
+    "follows_question": 0.03,
+    "leads_with_word": 0.04,
     "tells_when": 0.1,
+}
+# In choosing a note, its subject as a whole counts for more, and the shape of a passage for nothing.
+_NOTE = {
+    "nearby_tokens": 1.0,
+    "overview_tokens": 0.8,
+    "note_cosine": 0.38,
+    "side_by_side": 0.2,
+    "linked_words": 0.65,
+    "date": 0.28,
     "exact_title": 0.5,
 }
-# To choose a note, for which its subject as a whole matters more.
-_NOTE = _PASSAGE | {"note_tokens": 0.5}
-# With no token vectors: by keyword, or with an encoder that gives none.
-_WITHOUT_TOKENS = {"nearby_words": 1.0, "dense": 2.0, "date": 0.5, "length": 0.05, "exact_title": 1.0}
+# By keyword, or with an encoder that gives no token vectors: the first stage, now on the text itself.
+_WITHOUT_TOKENS = {
+    "nearby_words": 0.85,
+    "exact_words": 0.15,
+    "side_by_side": 0.15,
+    "note_words": 0.6,
+    "dense": 2.0,
+    "linked_words": 0.8,
+    "date": 0.5,
+    "exact_title": 1.0,
+    "opens_note": 0.1,
+    "asks": -0.1,
+    "follows_question": 0.09,
+    "leads_with_word": 0.1,
+    "tells_when": 0.22,
+}
 
 
-def scores_of(signals: Signals, whole_notes: bool) -> Floats:
-    weights: Mapping[str, float] = (
-        _WITHOUT_TOKENS if "tokens" not in signals else _NOTE if whole_notes else _PASSAGE
-    )
+def scores_of(signals: Signals, layout: Layout, whole_notes: bool) -> Floats:
+    """For whole notes, each note's best passage gets the note's score, and the others less."""
+    if "tokens" not in signals:
+        return _weighted(signals, _WITHOUT_TOKENS)
+    passage = _weighted(signals, _PASSAGE)
+    if not whole_notes:
+        return passage
+    note, best_passage = (layout.by_note(each, np.maximum) for each in (_weighted(signals, _NOTE), passage))
+    return np.asarray((note - best_passage)[layout.note] + passage, np.float32)
+
+
+def _weighted(signals: Signals, weights: Mapping[str, float]) -> Floats:
     parts = [weight * signals[name] for name, weight in weights.items() if name in signals]
     return np.asarray(np.sum(parts, axis=0), np.float32)
