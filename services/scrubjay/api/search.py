@@ -26,6 +26,7 @@ FILTERS = (
     'On frontmatter: {"status": "open", "rows": {"$gte": 9}}. '
     "Also $gt $lt $lte $between $in $contains $exists $ne $or."
 )
+# In bytes, which follow a text's tokens in every script as characters do not.
 _LONGEST_SECTION = 60
 _DOUBTS = {
     "low": "These may not answer it (confidence: low).",
@@ -99,9 +100,8 @@ class Hit(NoteKeys):
     signals: dict[str, float] = {}
 
     def as_text(self, with_project: bool = False) -> str:
-        section = (
-            self.section if len(self.section) <= _LONGEST_SECTION else f"…{self.section[-_LONGEST_SECTION:]}"
-        )
+        ending = self.section.encode()[-_LONGEST_SECTION:].decode(errors="ignore")
+        section = ending if ending == self.section else f"…{ending}"
         source = f"{self.project}: {self.citation}" if with_project else self.citation
         source += f" ({section})" if section else ""
         signals = ", ".join(f"{name} {value:.2f}" for name, value in sorted(self.signals.items()) if value)

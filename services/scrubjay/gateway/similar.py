@@ -27,9 +27,9 @@ def look_for_similar(
     backend: Backend, caller: Caller, arguments: writing.Write
 ) -> Callable[[], list[writing.SimilarNote]]:
     """Starts the lookup. The function that it returns gives what was found in time."""
+    request = to_request(SimilarRequest, caller, arguments, content=arguments.content[:_OPENING_CHARACTERS])
     if arguments.overwrite or not _free.acquire(blocking=False):
         return list
-    request = to_request(SimilarRequest, caller, arguments, content=arguments.content[:_OPENING_CHARACTERS])
     lookup = _lookups.submit(copy_context().run, backend.search.call, backend.search.stub.Similar, request, 2)
     lookup.add_done_callback(lambda _: _free.release())
 

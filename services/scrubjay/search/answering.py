@@ -18,7 +18,7 @@ from scrubjay.search.asking import Asking
 from scrubjay.search.citing import Citer
 from scrubjay.search.confidence import confidence
 from scrubjay.search.entries import file_of
-from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.freshness import Lag, wait_for_parse
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.narrowing import Narrowed, narrow
 from scrubjay.search.query import parse_query
@@ -26,6 +26,7 @@ from scrubjay.search.ranking import Found, Ranking
 from scrubjay.search.results import as_items, as_lines, relations
 from scrubjay.search.retrieval import Retrieval
 from scrubjay.search.selection import Area, area_of
+from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.trail import Trail
 
 _NEEDS = {
@@ -43,11 +44,17 @@ class Searcher:
     settings: Settings
 
     def search(self, request: pb.SearchRequest) -> pb.SearchResponse:
-        trail, warnings = Trail(), list[str]()
-        area = self._area(request)
+        trail, area = Trail(), self._area(request)
         lag = wait_for_parse(self.catalog, area.project_ids)
         trail.passed("wait for parse", len(lag.unindexed))
-        retrieval = Retrieval(self.catalog, self.indexes, area.within(), lag.unindexed)
+        with self.catalog.reading() as connection:
+            return self._answer(request, Snapshot(connection), area, lag, trail)
+
+    def _answer(
+        self, request: pb.SearchRequest, catalog: Snapshot, area: Area, lag: Lag, trail: Trail
+    ) -> pb.SearchResponse:
+        warnings: list[str] = []
+        retrieval = Retrieval(catalog, self.indexes, area, area.within(), lag.unindexed)
         narrowed = narrow(retrieval, area, request, parse_query(request.query), warnings)
         trail.passed("filters", len(narrowed.files.ids))
 
@@ -61,9 +68,9 @@ class Searcher:
                 )
                 ranking = Ranking(asking, query, request, narrowed.admits, bool(self.settings.reranker))
                 query = replace(query, words=tuple(ranking.question.words))
-            found = ranking or self._unranked(area, narrowed, request)
+            found = ranking or _unranked(catalog, area, narrowed, request)
             results = as_items(found, narrowed, query.words, request)
-        citer = Citer(self.catalog, self.blobs, area)
+        citer = Citer(catalog, self.blobs, area)
         if request.HasField("lines"):
             results = as_lines(results, citer, query.words, request)
 
@@ -73,7 +80,7 @@ class Searcher:
             results=citer.hits(shown, query.words, request), has_more=has_more, project_ids=area.project_ids
         )
         response.confidence = (
-            "none" if not best else confidence(ranking.question, best[0].found) if ranking else "high"
+            "none" if not best else confidence(ranking.question, best[0].found.signals) if ranking else "high"
         )
         response.fresh = not lag.behind & _NEEDS.get(request.mode, {Stage.PARSE})
         response.warnings.extend(
@@ -96,20 +103,23 @@ class Searcher:
             ]
             return area_of(connection, projects, request.path, self.settings.max_path_bytes)
 
-    def _unranked(self, area: Area, narrowed: Narrowed, request: pb.SearchRequest) -> Iterator[Found]:
-        query = narrowed.query
-        with self.catalog.reading() as connection:
-            if request.mode == "title" and (query.text or query.condition):
-                scores = by_name.by_title(connection, area, query)
-            elif request.mode == "permalink" and query.text:
-                scores = by_name.by_permalink(connection, area, query.typed)
-            else:
-                scores = by_name.newest_first(connection, area) if narrowed.retrieval else {}
-        chosen = [(file_id, score) for file_id, score in scores.items() if narrowed.files.has(file_id)]
-        shown = None
-        for found in by_name.passages_of(self.catalog, chosen):
-            file_id = file_of(found.key)
-            is_repeat = file_id == shown and (request.items == "notes" or request.HasField("lines"))
-            if not is_repeat and narrowed.admits(file_id, found.start_line, found.end_line):
-                shown = file_id
-                yield found
+
+def _unranked(
+    catalog: Snapshot, area: Area, narrowed: Narrowed, request: pb.SearchRequest
+) -> Iterator[Found]:
+    query = narrowed.query
+    with catalog.reading() as connection:
+        if request.mode == "title" and (query.text or query.condition):
+            scores = by_name.by_title(connection, area, query)
+        elif request.mode == "permalink" and query.text:
+            scores = by_name.by_permalink(connection, area, query.typed)
+        else:
+            scores = by_name.newest_first(connection, area) if narrowed.retrieval else {}
+    chosen = [(file_id, score) for file_id, score in scores.items() if narrowed.files.has(file_id)]
+    shown = None
+    for found in by_name.passages_of(catalog, chosen):
+        file_id = file_of(found.key)
+        is_repeat = file_id == shown and (request.items == "notes" or request.HasField("lines"))
+        if not is_repeat and narrowed.admits(file_id, found.start_line, found.end_line):
+            shown = file_id
+            yield found

@@ -37,7 +37,7 @@ class Asking:
 
     def ask(self, query: Query, depth: int) -> tuple[Question, WordHits, dict[str, float]]:
         question, hits = self._question(query, depth)
-        if not (self.strict or query.condition):
+        if not (self.strict or query.has_operators):
             corrected = self._corrected(query, question)
             if corrected != query:
                 question, hits = self._question(corrected, depth)
@@ -113,7 +113,8 @@ class Asking:
             if count:
                 self.warnings.append(f"Nothing has {typed!r}, so {meant!r} was searched for.")
                 words = (*query.words[:index], plain_words(meant)[0], *query.words[index + 1 :])
-                query = Query(regex.sub(rf"(?i)\b{regex.escape(typed)}\b", meant, query.text), words)
+                text = regex.sub(rf"(?i)\b{regex.escape(typed)}\b", meant, query.text)
+                query = replace(query, text=text, words=words)
         if unknown:
             self.trail.passed("typos", len(unknown))
         return query

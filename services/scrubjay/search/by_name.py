@@ -7,7 +7,6 @@ from fnmatch import fnmatchcase
 
 from sqlalchemy import Connection, bindparam, select
 
-from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import URL_SCHEME
 from scrubjay.catalog.tables import files, names, passages
 from scrubjay.catalog.values import batches
@@ -16,6 +15,7 @@ from scrubjay.search.conditions import meeting
 from scrubjay.search.query import Group, Query, Tag
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import Area, tagged
+from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.words import Word, haystack
 
 _PASSAGES = (
@@ -66,7 +66,7 @@ def newest_first(connection: Connection, area: Area) -> dict[str, float]:
     return dict.fromkeys(connection.scalars(newest), 0.0)
 
 
-def passages_of(catalog: Catalog, scores: Sequence[tuple[str, float]]) -> Iterator[Found]:
+def passages_of(catalog: Snapshot, scores: Sequence[tuple[str, float]]) -> Iterator[Found]:
     """Each of these notes' passages, in document order."""
     for batch in batches(scores, 20):
         by_file: dict[str, list[Found]] = {file_id: [] for file_id, _ in batch}

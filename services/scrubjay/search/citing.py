@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.tables import files, passages, properties
 from scrubjay.notes.encoding import decode
@@ -22,6 +21,7 @@ from scrubjay.search.entries import file_of
 from scrubjay.search.excerpts import excerpt
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import Area
+from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.words import Word
 
 _LONGEST_LINE = 2000
@@ -41,7 +41,7 @@ class Result(NamedTuple):
 
 
 class Citer:
-    def __init__(self, catalog: Catalog, blobs: Blobs, area: Area) -> None:
+    def __init__(self, catalog: Snapshot, blobs: Blobs, area: Area) -> None:
         self._catalog, self._blobs, self._area = catalog, blobs, area
         self._files: dict[str, File] = {}
         self._lines: dict[str, list[str]] = {}
@@ -54,10 +54,7 @@ class Citer:
                 row.key: row
                 for row in connection.execute(_CITED, {"keys": [each.found.key for each in results]})
             }
-            # A note whose lines were read already keeps the version that they are from.
-            self._files = (
-                files_with_ids(connection, {file_of(each.found.key) for each in results}) | self._files
-            )
+            self._files |= files_with_ids(connection, {file_of(each.found.key) for each in results})
         for found, lines, details in results:
             file, row = self._files.get(file_of(found.key)), rows.get(found.key)
             if file is None or not (row or lines):
@@ -68,7 +65,8 @@ class Citer:
             if lines:
                 hit.start_line, hit.end_line = lines
                 hit.text = "\n".join(
-                    line[:_LONGEST_LINE] for line in self.lines_of(file.id)[lines[0] - 1 : lines[1]]
+                    line if len(line) <= _LONGEST_LINE else excerpt(line, words)
+                    for line in self.lines_of(file.id)[lines[0] - 1 : lines[1]]
                 )
                 hit.excerpt = hit.text if request.HasField("lines") else excerpt(hit.text, words)
             elif row and (

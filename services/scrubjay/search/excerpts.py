@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -12,7 +13,8 @@ from scrubjay.search.words import Word, haystack
 
 # Ten of these, with their citations, stay under 1,500 tokens.
 _EXCERPT_TOKENS = 72
-_PIECE = regex.compile(r"[^.!?;:,\n。！？，、]{1,80}(?:[.!?;:,\n。！？，、]+|(?=\s)|$)|.{1,40}", regex.S)
+# A clause, or else some words, or else some characters. None is over the budget by itself.
+_PIECE = regex.compile(r".{1,60}?(?:[.!?;:,](?=\s)|[\n。！？，、]|$)|.{1,60}(?=\s)|.{1,40}", regex.S)
 
 
 def excerpt(plain: str, words: Sequence[Word]) -> str:
@@ -20,14 +22,20 @@ def excerpt(plain: str, words: Sequence[Word]) -> str:
     if estimate_tokens(plain) <= _EXCERPT_TOKENS:
         return " ".join(plain.split())
     pieces = _PIECE.findall(plain)
-    held = [{word for word in words if word.needle in tokens} for tokens in map(haystack, pieces)]
-    costs = [estimate_tokens(piece) for piece in pieces]
+    tokens = [haystack(piece).rstrip() for piece in pieces]
+    spent = [0, *accumulate(map(estimate_tokens, pieces))]
 
     def end_from(start: int) -> int:
-        return start + max(1, sum(total <= _EXCERPT_TOKENS for total in accumulate(costs[start:])))
+        return bisect_right(spent, spent[start] + _EXCERPT_TOKENS) - 1
 
-    starts = [0, *(index for index, found in enumerate(held) if found)]
-    start = max(starts, key=lambda start: len(set[Word]().union(*held[start : end_from(start)])))
+    def words_from(start: int) -> int:
+        # Joined, because a phrase may run on into the next piece.
+        stretch = "".join(tokens[start : end_from(start)]) + " "
+        return sum(word.needle in stretch for word in words)
+
+    openings = [f" {word.terms[0].text}" for word in words]
+    starts = [index for index, piece in enumerate(tokens) if any(each in piece for each in openings)]
+    start = max([0, *starts], key=words_from)
     text = " ".join("".join(pieces[start : end_from(start)]).split())
     return f"{'… ' if start else ''}{text}{' …' if end_from(start) < len(pieces) else ''}"
 

@@ -5,9 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cache
 
-from sqlalchemy import select
-
-from scrubjay.catalog.tables import files
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.conditions import EVERY_FILE, FileSet, meeting
 from scrubjay.search.items import Item, items_by_file
@@ -57,11 +54,8 @@ def narrow(
         items = items_by_file(connection, area, request, [*request.tags, *(tag.name for tag in query.tags)])
         if items is not None:
             chosen = chosen.both(FileSet(frozenset(items)))
-        # Recently written files are read from the catalog, where no index confines them to the folder.
-        direct = [file_id for file_id in retrieval.direct if chosen.has(file_id)]
-        if direct and area.folder_key:
-            direct = list(connection.scalars(select(files.c.id).where(area.clause(), files.c.id.in_(direct))))
     if not chosen.inverted and not chosen.ids:
         return Narrowed(query, chosen, items, None)
+    direct = [file_id for file_id in retrieval.direct if chosen.has(file_id)]
     within = area.within(None if chosen.inverted else sorted(chosen.ids))
     return Narrowed(query, chosen, items, replace(retrieval, within=within, direct=direct))

@@ -70,7 +70,7 @@ def _operation(name: str, operand: Any) -> Test:
         case "in" if isinstance(operand, list):
             options = [_holds(each) for each in operand]
             return lambda value: any(option(value) for option in options)
-        case "contains":
+        case "contains" if operand not in (None, []):
             parts = [(_holds(each), fold(str(each))) for each in _items(operand)]
             return lambda value: all(
                 text in fold(value) if isinstance(value, str) else holds(value) for holds, text in parts

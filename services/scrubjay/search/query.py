@@ -14,6 +14,7 @@ from scrubjay.search.words import Word, phrase, plain_words
 
 _PIECE = regex.compile(r"""(?:tag:)?["“][^"“”]*["”]|[()]|[^\s()"“”]+""")
 _POSSESSIVE = regex.compile(r"(?<=\w)['’]s\b")
+_CONTRACTION = regex.compile(r"\w['’ʼ]\w")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 _OPERATORS = {"AND", "OR", "NOT"}
 _DEEPEST = 32
@@ -69,7 +70,8 @@ def parse_query(text: str) -> Query:
     if not _OPERATORS & set(pieces):
         return _plain(text, pieces)
     try:
-        remaining = deque(pieces)
+        # A piece with no word in it would be a condition that every note meets.
+        remaining = deque(piece for piece in pieces if piece in "()" or tokenize(piece))
         condition = _any(remaining, 0)
         if remaining:
             raise _Malformed("a bracket is closed but never opened")
@@ -88,8 +90,8 @@ def _plain(text: str, pieces: list[str]) -> Query:
     telling = [piece for piece in loose if not _only_stop_words(piece)] or ([] if phrases else loose)
     words = [*phrases, *(word for piece in telling for word in _words(piece))]
     asked = " ".join(_PIECE.sub(lambda piece: "" if _tag(piece[0]) else piece[0], text).split())
-    unquoted = _PIECE.sub(
-        lambda piece: piece[0][1:-1].lower().replace("tag:", "tag ") if piece[0] in quoted else piece[0], text
+    unquoted = " ".join(
+        piece[1:-1].lower().replace("tag:", "tag ") if piece[0] in '"“' else piece for piece in pieces
     )
     return Query(
         asked.replace("*", "") or asked,
@@ -97,13 +99,16 @@ def _plain(text: str, pieces: list[str]) -> Query:
         Group(True, tags + phrases) if tags or phrases else None,
         tags=tags,
         typed=asked,
-        loosened=parse_query(unquoted) if phrases and telling else None,
+        loosened=_plain(unquoted, _PIECE.findall(unquoted)) if phrases and telling else None,
     )
 
 
 def _only_stop_words(piece: str) -> bool:
+    """`won't` is one, but `AT&T` and `to-do` are not."""
     tokens = tokenize(piece)
-    return not piece.endswith("*") and (STOP_WORDS.issuperset(tokens) or tokens[1:] == ["t"])
+    if piece.endswith("*") or (len(tokens) > 1 and not _CONTRACTION.search(piece)):
+        return False
+    return STOP_WORDS.issuperset(tokens) or tokens[1:] == ["t"]
 
 
 def _words(piece: str) -> list[Word]:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Select, bindparam, select
 
-from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.tables import files, passages
 from scrubjay.catalog.values import batches
+from scrubjay.runtime.errors import Unavailable
 from scrubjay.search.entries import Within, file_of
 from scrubjay.search.first_stage import Evidence, Place
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import VECTORS_OF_FILES
 from scrubjay.search.question import Meaning
+from scrubjay.search.selection import Area
+from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.tokens import Term
 from scrubjay.search.words import Word, haystack
 
@@ -30,9 +33,8 @@ _LIVE = select(passages.c.key, *(passages.c[name] for name in Place._fields)).jo
 )
 _PLACES = _LIVE.where(_KEYS)
 _TEXTS = select(passages.c.key, passages.c.indexed_text).where(_KEYS)
-_OF_FILES = _LIVE.add_columns(passages.c.indexed_text).where(
-    passages.c.file_id.in_(bindparam("file_ids", expanding=True))
-)
+_WITH_TEXT = _LIVE.add_columns(passages.c.indexed_text)
+_OF_FILES = _WITH_TEXT.where(passages.c.file_id.in_(bindparam("file_ids", expanding=True)))
 
 
 @dataclass
@@ -44,10 +46,11 @@ class WordHits:
 
 @dataclass(frozen=True)
 class Retrieval:
-    catalog: Catalog
+    catalog: Snapshot
     indexes: Indexes
+    area: Area
     within: Within
-    # Files, all within scope, to read from the catalog because an index may not have them yet.
+    # Files to read from the catalog because an index may not have them yet.
     direct: Collection[str]
 
     def match_words(self, words: Sequence[Word], depth: int, only_all: bool = False) -> WordHits:
@@ -81,13 +84,16 @@ class Retrieval:
     def files_holding(self, word: Word) -> frozenset[str]:
         """Exactly: `NOT broad` must not drop a note for its `broadcast`."""
         queries = [[Term(form)] for form in word.forms] or [list(word.terms)]
-        keys = {key for each in self.indexes.lexical.match(self.within, queries, _ALL) for key in each.keys}
-        indexed = set(map(file_of, self._verified(word, keys))).difference(self.direct)
-        with self.catalog.reading() as connection:
-            rows = connection.execute(_OF_FILES, {"file_ids": [*self.direct]}).all() if self.direct else []
-        return frozenset(
-            indexed | {file_of(row.key) for row in rows if word.is_exactly_in(haystack(row.indexed_text))}
-        )
+        try:
+            matches = self.indexes.lexical.match(self.within, queries, _ALL)
+        except Unavailable:
+            # Slow, but a condition can be neither dropped nor judged by meaning.
+            return self._scan(word, _WITH_TEXT.where(self.area.clause()))
+        keys = {key for each in matches for key in each.keys}
+        indexed = frozenset(map(file_of, self._verified(word, keys))).difference(self.direct)
+        if not self.direct:
+            return indexed
+        return indexed | self._scan(word, _WITH_TEXT.where(passages.c.file_id.in_(self.direct)))
 
     def check(
         self, evidence: Evidence, words: Sequence[Word], meaning: Meaning | None, also: Collection[str]
@@ -97,12 +103,21 @@ class Retrieval:
         with self.catalog.reading() as connection:
             for batch in batches(found, 2000):
                 evidence.places |= {
-                    row[0]: Place(*row[1:]) for row in connection.execute(_PLACES, {"keys": batch}).all()
+                    row[0]: Place(*row[1:])
+                    for row in connection.execute(self._in_folder(_PLACES), {"keys": batch}).all()
                 }
-            # A hit that is gone means that its note has just changed.
-            changed = sorted({file_of(key) for key in found - evidence.places.keys()})[:100]
-            if file_ids := [*{*self.direct, *also, *changed}]:
-                _score_directly(connection, evidence, file_ids, words, meaning)
+        # A hit that is gone means that its note has just changed.
+        changed = sorted({file_of(key) for key in found - evidence.places.keys()})[:100]
+        if file_ids := [*{*self.direct, *also, *changed}]:
+            self._score_directly(evidence, file_ids, words, meaning)
+
+    def _in_folder(self, statement: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
+        """An index knows where a note was. Only the catalog knows where it is."""
+        return statement.where(self.area.clause()) if self.area.folder_key else statement
+
+    def _scan(self, word: Word, statement: Select[*tuple[Any, ...]]) -> frozenset[str]:
+        rows = self.catalog.connection.execute(statement)
+        return frozenset(file_of(row.key) for row in rows if word.is_exactly_in(haystack(row.indexed_text)))
 
     def _verified(self, word: Word, keys: Collection[str]) -> Collection[str]:
         """An index knows which tokens a passage has, but not their order."""
@@ -112,22 +127,22 @@ class Retrieval:
             rows = (row for batch in batches(keys) for row in connection.execute(_TEXTS, {"keys": batch}))
             return [key for key, text in rows if word.needle in haystack(text)]
 
-
-def _score_directly(
-    connection: Connection,
-    evidence: Evidence,
-    file_ids: Sequence[str],
-    words: Sequence[Word],
-    meaning: Meaning | None,
-) -> None:
-    for key, *place, text in connection.execute(_OF_FILES, {"file_ids": file_ids}).all():
-        evidence.places[key] = Place(*place)
-        tokens = haystack(text)
-        for word, hits in zip(words, evidence.hits, strict=True):
-            if word.needle in tokens:
-                hits.setdefault(key, 1.0 if word.is_exactly_in(tokens) else _BY_PREFIX)
-    if meaning:
-        for key, data in connection.execute(
-            VECTORS_OF_FILES, {"file_ids": file_ids, "model": meaning.model}
-        ).all():
-            evidence.cosines[key] = float(np.frombuffer(data, np.float32) @ meaning.vector)
+    def _score_directly(
+        self,
+        evidence: Evidence,
+        file_ids: Sequence[str],
+        words: Sequence[Word],
+        meaning: Meaning | None,
+    ) -> None:
+        connection = self.catalog.connection
+        for key, *place, text in connection.execute(self._in_folder(_OF_FILES), {"file_ids": file_ids}).all():
+            evidence.places[key] = Place(*place)
+            tokens = haystack(text)
+            for word, hits in zip(words, evidence.hits, strict=True):
+                if word.needle in tokens:
+                    hits.setdefault(key, 1.0 if word.is_exactly_in(tokens) else _BY_PREFIX)
+        if meaning:
+            for key, data in connection.execute(
+                VECTORS_OF_FILES, {"file_ids": file_ids, "model": meaning.model}
+            ).all():
+                evidence.cosines[key] = float(np.frombuffer(data, np.float32) @ meaning.vector)
