@@ -14,7 +14,7 @@ from scrubjay.cli.run import load_settings
 from scrubjay.client.home import Home
 
 app = typer.Typer()
-model = typer.Typer(help="Manage the encoder's files.", no_args_is_help=True)
+model = typer.Typer(help="Manage the models' files.", no_args_is_help=True)
 app.add_typer(model, name="model")
 
 
@@ -58,20 +58,16 @@ def fetch(
     to: Annotated[Path | None, typer.Option(help="Also copy it here, for a machine with no network.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Download the encoder now, rather than when it is first needed."""
+    """Download the encoder and any reranker now, rather than when they are first needed."""
     from scrubjay.api.health import Done
-    from scrubjay.embed.model_files import copy_model, locate_model
+    from scrubjay.embed.fetching import fetch_models
     from scrubjay.runtime.errors import Unavailable
 
-    name = load_settings(Home.from_environment()).model
     try:
-        files = locate_model(name)
-        if to:
-            copy_model(files, to)
+        lines = list(fetch_models(load_settings(Home.from_environment()), to))
     except (Unavailable, OSError) as error:
         raise Refusal(Code.UNAVAILABLE, str(error)) from None
-    copied = f" To use the copy, set SCRUBJAY_MODEL={to.absolute()}" if to else ""
-    show(Done(message=f"{name} is ready.{copied}"), as_json)
+    show(Done(message="\n".join(lines)), as_json)
 
 
 def _show_when_indexed(project: str | None, timeout: float | None, as_json: bool) -> None:

@@ -43,6 +43,8 @@ class EndpointEncoder:
         try:
             by_index = {entry["index"]: entry["embedding"] for entry in response.json()["data"]}
             vectors = np.array([by_index[index] for index in range(len(texts))], np.float32)
+            if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+                raise ValueError
         except (ValueError, LookupError, TypeError):
             raise Unavailable("The encoder endpoint's answer is not a list of embeddings.") from None
         return [Encoded(vector) for vector in unit(vectors)]

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Sequence
 
 from scrubjay.embed.encoder import Encoded, Encoder
+from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.settings import Settings
 
 
@@ -13,7 +14,7 @@ class Model:
     def __init__(self, settings: Settings) -> None:
         self._encoder = _open_encoder(settings)
         self._query_prefix, self._document_prefix = settings.query_prefix, settings.document_prefix
-        self.dimensions = len(self.query("size").vector)
+        self.dimensions = len(self._encoder.encode([f"{self._query_prefix}size"])[0].vector)
         # Keys this model's embeddings and names its index, so that vectors of different models never mix.
         identity = f"{self._encoder.identity} {self.dimensions} {self._document_prefix}"
         self.id = hashlib.sha256(identity.encode()).hexdigest()[:16]
@@ -26,6 +27,8 @@ class Model:
 
     def _encode(self, prefix: str, texts: Sequence[str]) -> list[Encoded]:
         encoded = self._encoder.encode([prefix + text for text in texts])
+        if any(len(each.vector) != self.dimensions for each in encoded):
+            raise Unavailable("The encoder's vectors have changed in size. Restart Scrubjay to embed anew.")
         return [each.without_prefix(len(prefix)) for each in encoded] if prefix else encoded
 
 

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,9 +23,7 @@ class TransformersEncoder:
         self._model = _load("SentenceTransformer", name)
         # Its tokenizer is not safe to share. The lock is taken a batch at a time, so queries get in between.
         self._lock = threading.Lock()
-        probe = "Token vectors are of use only if the model's own vector is their mean."
-        mean, own = self._by_tokens([probe])[0].vector, self._by_sentence([probe])[0].vector
-        self._has_tokens = mean.shape == own.shape and float(mean @ own) > 0.999
+        self._has_tokens = self._is_mean_of_tokens()
 
     def encode(self, texts: Sequence[str]) -> list[Encoded]:
         encoded: list[Encoded] = []
@@ -33,6 +32,16 @@ class TransformersEncoder:
                 batch = list(texts[start : start + _BATCH])
                 encoded += self._by_tokens(batch) if self._has_tokens else self._by_sentence(batch)
         return encoded
+
+    def _is_mean_of_tokens(self) -> bool:
+        probe = ["Token vectors are of use only if the model's own vector is their mean."]
+        own = self._by_sentence(probe)[0].vector
+        try:
+            mean = self._by_tokens(probe)[0].vector
+        except (LookupError, AttributeError, TypeError, ValueError, NotImplementedError):
+            # A static model has no token vectors, and a slow tokenizer no offsets.
+            return False
+        return mean.shape == own.shape and float(mean @ own) > 0.999
 
     def _by_sentence(self, texts: list[str]) -> list[Encoded]:
         vectors = self._model.encode(texts, prompt="", show_progress_bar=False)
@@ -61,6 +70,16 @@ class Reranker:
                 [(query, text) for text in texts], activation_fn=lambda logit: logit, show_progress_bar=False
             )
         return [float(score) for score in scores]
+
+
+def fetch(kind: str, name: str, folder: Path | None) -> None:
+    """Loads the model, since only that tells which of its files are needed."""
+    try:
+        model = _load(kind, name)
+    except (OSError, ValueError) as error:
+        raise Unavailable(f"The model {name} cannot be fetched: {error}") from error
+    if folder:
+        model.save(str(folder))
 
 
 def _load(kind: str, name: str) -> Any:
