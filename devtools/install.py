@@ -54,6 +54,8 @@ def install(name: str) -> None:
     packages = ["--editable", project, *(dev_tools() if selection.has_dev_tools else [])]
     if subprocess.run([*pip, "--constraint", selection.lock.name, *packages], cwd=ROOT).returncode:
         sys.exit("pip could not install the packages; its reason is above.")
+    # pip compiles what it copies, and an editable install copies nothing.
+    subprocess.run([python, "-m", "compileall", "-q", ROOT / "services"], check=True)
     for covered in (name, *selection.covers):
         (venv / f".installed-{covered}").write_text(fingerprint)
 

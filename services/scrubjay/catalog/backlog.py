@@ -55,7 +55,7 @@ def enqueue(connection: Connection, stage: Stage, file_projects: Mapping[str, st
         {**fresh, "file_id": file, "project_id": project} for file, project in sorted(file_projects.items())
     ]
     if rows:
-        connection.execute(_or_requeue(upsert(connection, backlog)), rows)
+        connection.execute(_ENQUEUE[connection.dialect.name], rows)
 
 
 def enqueue_projects(connection: Connection, stage: Stage, project_ids: Iterable[str]) -> None:
@@ -83,6 +83,10 @@ def _or_requeue(insert: postgresql.Insert | sqlite.Insert) -> postgresql.Insert 
     return insert.on_conflict_do_update(index_elements=["stage", "file_id"], set_=changes)
 
 
+_ENQUEUE = {
+    "sqlite": _or_requeue(sqlite.insert(backlog)),
+    "postgresql": _or_requeue(postgresql.insert(backlog)),
+}
 _CLAIM = (
     update(backlog)
     .where(
@@ -164,14 +168,15 @@ def redo(connection: Connection, lease: Lease, file_ids: Iterable[str]) -> None:
     enqueue(connection, lease.stage, again, lease.bulk)
 
 
-def release(connection: Connection, lease: Lease, error: str, at_fault: bool) -> None:
-    """Give the files back. An outage is not their fault, and brings them no nearer to being parked."""
-    connection.execute(_HELD, {"id": lease.id})
+def release(connection: Connection, lease: Lease, error: str, at_fault: bool) -> bool:
+    """Give the files back, and say whether any was still held. An outage brings none nearer to parking."""
+    held = connection.execute(_HELD, {"id": lease.id}).all()
     if at_fault:
         # A file that has changed since is not the one that failed.
         connection.execute(_AGAIN.where(backlog.c.requeued), {"id": lease.id})
     attempts = backlog.c.attempts if at_fault else 0
     connection.execute(_AGAIN.values(error=error, attempts=attempts), {"id": lease.id})
+    return bool(held)
 
 
 def overdue(connection: Connection, stage: Stage, bulk: bool, before: int) -> list[tuple[str, str, int]]:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 
 from opentelemetry import trace
 from sqlalchemy import Connection
@@ -38,20 +39,26 @@ class Pipeline:
     background: Background
     settings: Settings
 
-    def run(self, stage: Stage, work: Work, batch_size: int) -> None:
-        """Each lane has its own thread, so a single write never queues behind an import."""
+    def run(self, stage: Stage, work: Work, batch_size: int, linger: float = 0) -> None:
+        """Each lane has its own thread, so a single write never queues behind an import.
+
+        A stage that nothing waits for may `linger` after an event, and so take a burst as one batch.
+        """
         for bulk in (False, True):
-            worker = _Worker(self, stage, bulk, work, batch_size)
+            worker = _Worker(self, stage, bulk, work, batch_size, linger)
             name = f"{stage} ({'bulk' if bulk else 'single'})"
             self.background.repeat(name, worker.step)
             self.background.repeat(f"{name} lease", worker.renew, self.settings.lease_seconds / 3)
 
 
 class _Worker:
-    def __init__(self, pipeline: Pipeline, stage: Stage, bulk: bool, work: Work, batch_size: int) -> None:
+    def __init__(
+        self, pipeline: Pipeline, stage: Stage, bulk: bool, work: Work, batch_size: int, linger: float
+    ) -> None:
         self._catalog, self._bus, self._settings = pipeline.catalog, pipeline.bus, pipeline.settings
         self._stage, self._bulk, self._work, self._batch_size = stage, bulk, work, batch_size
         self._events = pipeline.bus.subscribe(subject(stage, bulk), group=stage)
+        self._linger = partial(pipeline.background.stopping.wait, linger)
         self._turns = Turns()
         self._lease: Lease | None = None
         self._sweep_at = 0.0
@@ -60,7 +67,11 @@ class _Worker:
     def step(self) -> None:
         if time.monotonic() >= self._sweep_at or (self._behind and not self._turns):
             self._sweep()
-        for message in self._events.receive(0 if self._turns else self._settings.sweep_seconds):
+        messages = self._events.receive(0 if self._turns else self._settings.sweep_seconds)
+        if messages and not self._turns:
+            self._linger()
+            messages += self._events.receive(0)
+        for message in messages:
             event = FilesEvent.FromString(message.data)
             self._turns.add(event.workspace_id, event.file_ids, message.headers)
         if self._turns:
@@ -101,8 +112,9 @@ class _Worker:
             self._release(lease, str(error), at_fault=False)
             raise
         except Exception as error:
-            log.exception("%s failed on %s", self._stage, ", ".join(lease.files))
-            self._release(lease, f"{type(error).__name__}: {error}"[:300], at_fault=True)
+            # With nothing left to release, the project was removed under the work.
+            if self._release(lease, f"{type(error).__name__}: {error}"[:300], at_fault=True):
+                log.exception("%s failed on %s", self._stage, ", ".join(lease.files))
         finally:
             self._lease = None
 
@@ -122,9 +134,9 @@ class _Worker:
             with self._catalog.writing(durable=False) as connection:
                 backlog.redo(connection, lease, lost)
 
-    def _release(self, lease: Lease, error: str, at_fault: bool) -> None:
+    def _release(self, lease: Lease, error: str, at_fault: bool) -> bool:
         with self._catalog.writing(durable=False) as connection:
-            backlog.release(connection, lease, error.replace("\0", ""), at_fault)
+            return backlog.release(connection, lease, error.replace("\0", ""), at_fault)
 
     def _span(self, turn: Turn) -> AbstractContextManager[trace.Span]:
         """A batch continues the trace of its first file, and links to those of the others."""

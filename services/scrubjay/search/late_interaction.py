@@ -6,11 +6,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubjay.search.question import Floats
 
 # What a token scores against a passage that holds its word, and against one that does not.
 _HELD, _NOT_HELD = 0.85, 0.35
+_SIGNS = 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) - 1
 
 
 def best_matches(tokens: Floats, passages: Sequence[bytes | None], held: Floats) -> Floats:
@@ -24,11 +26,22 @@ def best_matches(tokens: Floats, passages: Sequence[bytes | None], held: Floats)
     embedded = {row: bits for row, bits in enumerate(passages) if bits}
     if embedded:
         packed = np.frombuffer(b"".join(embedded.values()), np.uint8).reshape(-1, width)
-        # A sign is 2 * bit - 1, so the product needs only the bits.
-        products = 2 * (
-            np.unpackbits(packed, axis=1, count=dimensions).astype(np.float32) @ tokens.T
-        ) - tokens.sum(axis=1)
+        products = _products(tokens, packed)
         starts = np.cumsum([0, *(len(bits) // width for bits in embedded.values())])[:-1]
         # A unit vector's product with its own signs is about 0.8 * sqrt(dimensions).
         matches[list(embedded)] = np.maximum.reduceat(products, starts) / (0.8 * math.sqrt(dimensions))
     return matches
+
+
+def _products(tokens: Floats, packed: NDArray[np.uint8]) -> Floats:
+    """Each token's dot product with each row of packed signs.
+
+    A table of all 256 values for each byte is three times quicker than unpacking the bits.
+    """
+    width = packed.shape[1]
+    by_byte = np.pad(tokens, ((0, 0), (0, 8 * width - tokens.shape[1]))).reshape(len(tokens), width, 8)
+    tables = _SIGNS @ by_byte.transpose(1, 2, 0)
+    products = np.zeros((len(packed), len(tokens)), np.float32)
+    for table, column in zip(tables, np.ascontiguousarray(packed.T), strict=True):
+        products += table.take(column, axis=0)
+    return products

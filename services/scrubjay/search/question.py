@@ -6,6 +6,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import regex
@@ -42,7 +43,7 @@ class Question:
     counts: Sequence[int]
     meaning: Meaning | None
 
-    @property
+    @cached_property
     def shares(self) -> Floats:
         return np.asarray(self.idf / max(float(self.idf.sum()), 1e-9), np.float32)
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -25,6 +26,8 @@ from scrubjay.search.weights import scores_of
 # How many passages each index gives for each word, looking deeper as pages go on.
 _DEPTHS = (120, 1000, 10_000)
 _BATCH = 50
+# So that one batch holds enough notes for a page.
+_OF_EACH_NOTE = 5
 _FEW_NOTES = 8
 # Below this cosine a passage is no more like the query than any other text is.
 _UNRELATED = 0.15
@@ -69,7 +72,8 @@ class Ranking:
         for depth in _DEPTHS:
             evidence = self._evidence(depth)
             ranked = self._shortlist(evidence)
-            waiting = (key for key in ranked if self._is_open(key, *evidence.places[key][2:]))
+            keys_in_turn = _few_of_each_note(ranked) if self._whole_notes else ranked
+            waiting = (key for key in keys_in_turn if self._is_open(key, *evidence.places[key][2:]))
             for keys in batches(waiting, _BATCH):
                 for found in self._examine(keys):
                     ceiling = min(ceiling, found.score)
@@ -179,3 +183,15 @@ class Ranking:
         if "cosine" in signals and candidate.vector and signals["cosine"][row] >= self._floor():
             return True
         return bool(signals["words"][row]) and (self._request.mode != "semantic" or "cosine" not in signals)
+
+
+def _few_of_each_note(keys: Iterable[str]) -> Iterator[str]:
+    """The others follow at the end, in case none of a note's first few is a result."""
+    counts, others = Counter[str](), []
+    for key in keys:
+        counts[file_of(key)] += 1
+        if counts[file_of(key)] <= _OF_EACH_NOTE:
+            yield key
+        else:
+            others.append(key)
+    yield from others

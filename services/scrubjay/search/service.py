@@ -17,6 +17,9 @@ from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
 from scrubjay.search.similar import similar
 
+# Until an index has a write, searches read it from the catalog.
+_LINGER = 0.1
+
 
 def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
     server.add(
@@ -28,7 +31,7 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
         Context=partial(context, pipeline.catalog),
     )
     indexer = Indexer(pipeline.catalog, indexes)
-    pipeline.run(Stage.LEXICAL, indexer.index_words, batch_size=300)
-    pipeline.run(Stage.VECTORS, indexer.index_vectors, batch_size=50)
+    pipeline.run(Stage.LEXICAL, indexer.index_words, batch_size=300, linger=_LINGER)
+    pipeline.run(Stage.VECTORS, indexer.index_vectors, batch_size=50, linger=_LINGER)
     for check in (indexer.check_words, indexer.check_vectors, indexer.forget_removed_projects):
         pipeline.background.repeat(check.__name__, check, pipeline.settings.sweep_seconds)

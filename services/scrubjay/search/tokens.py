@@ -17,6 +17,8 @@ SHORTEST_PREFIX = 3
 MOST_TERMS = 32
 
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+# English with only these beyond ASCII can take the quick way.
+_COMMON_PUNCTUATION = re.compile("[‘’“”–—…←→•·\u00a0]")
 _WORD_CHARACTERS = r"[\p{L}\p{N}\p{M}]"
 _UNSPACED_SCRIPTS = (
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー\u3099\u309a]"
@@ -83,7 +85,7 @@ def holds(tokens: Collection[str], term: Term) -> bool:
 
 def _runs(text: str) -> Iterator[tuple[str, str]]:
     """Each run of letters as (word, "") or, in an unspaced script, as ("", run)."""
-    if text.isascii():
+    if text.isascii() or _COMMON_PUNCTUATION.sub("", text).isascii():
         return ((word, "") for word in _ASCII_WORD.findall(text.lower()))
     runs: list[tuple[str, str]] = _RUN.findall(_fold(text))
     return iter(runs)
