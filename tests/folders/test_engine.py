@@ -140,3 +140,13 @@ def test_a_refused_file_is_offered_once(new_engine, remote):
         engine.rescan()
     assert remote.calls.count("commit") == 1
     assert [problem.file_path for problem in engine.status().problems] == ["bell\a.md"]
+
+
+def test_a_journal_from_another_epoch_deletes_nothing(new_engine, unbound, tmp_path):
+    engine = new_engine({"a.md": "a\n", "b.md": "b\n"})
+    engine.rescan()
+    unbound.call("delete", identifier="a.md")
+    (tmp_path / "vault/b.md").unlink()
+    engine.replica.state.set_fact("cursor", "another:1")
+    engine.rescan()
+    assert sorted(read_files(tmp_path / "vault")) == sorted(heads(unbound)) == ["a.md", "b.md"]

@@ -91,11 +91,12 @@ def test_no_line_is_lost_between_a_person_and_an_agent(vault, seed):
     paths = [f"{folder}{name}.md" for folder in ("", "sub/") for name in "abc"]
     project = vault({path: f"- start of {path}\n" for path in paths[:4]})
     written = {f"- start of {path}" for path in paths[:4]}
-    agent_done = threading.Event()
+    agent_done, may_edit = threading.Event(), threading.Semaphore(0)
 
     def person():
         rng, number = random.Random(seed), 0
-        while not agent_done.wait(rng.choice([0.001, 0.01, 0.05])):
+        # The random delay spreads the edits over every moment of the agent's call.
+        while may_edit.acquire() and not agent_done.wait(rng.random() * 0.015):
             file, number = project.folder / rng.choice(paths), number + 1
             try:
                 if rng.random() < 0.1:
@@ -113,6 +114,7 @@ def test_no_line_is_lost_between_a_person_and_an_agent(vault, seed):
     try:
         rng = random.Random(-seed)
         for number in range(120):
+            may_edit.release(2)
             try:
                 if rng.random() < 0.1:
                     project.call("move", path=rng.choice(paths), destination=f"moved by agent {number}.md")
@@ -124,6 +126,7 @@ def test_no_line_is_lost_between_a_person_and_an_agent(vault, seed):
                     raise
     finally:
         agent_done.set()
+        may_edit.release()
         thread.join()
 
     def lost():

@@ -9,20 +9,20 @@ from dataclasses import dataclass, field
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.client.sync.decide import Step, decide
 from scrubjay.client.sync.disk import View
-from scrubjay.client.sync.files import Changed, Local, explain
+from scrubjay.client.sync.files import Changed, explain
 from scrubjay.client.sync.holds import held_message
 from scrubjay.client.sync.inbox import Inbox
-from scrubjay.client.sync.names import is_safe
+from scrubjay.client.sync.moves import Moves
 from scrubjay.client.sync.outbox import Outbox
 from scrubjay.client.sync.records import Base, Head
 from scrubjay.client.sync.replica import Replica
-from scrubjay.client.sync.sighting import Sighting, Staged, former_key, sight
+from scrubjay.client.sync.sighting import Sighting, Staged, sight
 from scrubjay.notes.paths import fold
 
 # A move, then a merge, then its commit take a round each; the rest are for races lost.
 _ROUNDS = 6
 # Refusals that are about one file. Any other stops the batch.
-ABOUT_THE_FILE = {Code.TOO_LARGE, Code.INVALID_ARGUMENT, Code.NOT_FOUND}
+_ABOUT_THE_FILE = {Code.TOO_LARGE, Code.INVALID_ARGUMENT, Code.NOT_FOUND}
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ class _Round:
         self._view = View(replica.disk)
         self._holds = replica.holds(self._view)
         self.outbox = Outbox(replica, terms.bulk)
+        self._moves = Moves(replica, self._view, self._holds, inbox, self.outbox)
         self._again = self.outbox.again
 
     def run(self, paths: Mapping[str, str], pulled: bool) -> list[str]:
@@ -101,7 +102,7 @@ class _Round:
         base, head = self._state.bases.get(key), self._state.remote(key)
         if sighting.ignored:
             self._drop_ignored(sighting, base, head)
-        elif local and (moved := self._follow_rename(key, base, local, head)):
+        elif local and (moved := self._moves.follow(key, local)):
             return moved
         elif (base and local) or not self._is_held(sighting):
             self._take_step(sighting, base, head)
@@ -137,43 +138,6 @@ class _Round:
         elif local and head:
             self._again.append(self._inbox.keep_both(key, local, head))
         self._replica.missing.discard(key)
-
-    def _follow_rename(self, key: str, base: Base | None, local: Local, head: Head | None) -> list[str]:
-        if base is None:
-            source = None if head else former_key(self._replica, self._view, local)
-            if source and key not in self._replica.refused and (moved := self._state.remote(source)):
-                self._replica.missing.discard(source)
-                self.outbox.move(source, moved, local)
-                return [source]
-            return []
-
-        target = self._state.remote_key(base.head.id)
-        if target is None or (moved := self._state.remote(target)) is None:
-            return []
-        if target == key and local.path == moved.path:
-            return []
-        if moved.path == base.head.path:
-            if local.path == base.path or key in self._replica.refused:
-                return []
-            self.outbox.move(key, moved, local)
-        elif path := self._destination(key, target, moved):
-            self._inbox.follow_move(key, base, local, moved, path)
-            self._again += [path, local.path] if head and target != key else [path]
-        else:
-            return []
-        return [target]
-
-    def _destination(self, key: str, target: str, head: Head) -> str | None:
-        """Where to rename a file that the server moved. None: take it as a deletion and a new file."""
-        if not self._replica.policy.writes_folder or not is_safe(head.path):
-            return None
-        path = head.path if target == key else self._view.place(head.path)
-        if self._view.rules.ignores(path):
-            return None
-        if target == key:
-            return None if path in dict(self._view.entries(path)) else path
-        taken = target in self._state.bases or self._view.entries(path)
-        return None if taken or self._holds.emptied_above(target) is not None else path
 
     def _is_held(self, sighting: Sighting) -> bool:
         if self._terms.confirmed:
@@ -218,6 +182,6 @@ class _Round:
         except OSError as error:
             self._replica.report(key, path, f"It cannot be {verb}: {explain(error)}.")
         except Refusal as refusal:
-            if refusal.code not in ABOUT_THE_FILE:
+            if refusal.code not in _ABOUT_THE_FILE:
                 raise
             self._replica.report(key, path, refusal.message)

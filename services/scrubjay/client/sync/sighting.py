@@ -11,7 +11,7 @@ from scrubjay.client.sync.files import Found, Local, explain
 from scrubjay.client.sync.names import is_safe
 from scrubjay.client.sync.records import Base
 from scrubjay.client.sync.replica import Replica
-from scrubjay.notes.paths import fold, is_note
+from scrubjay.notes.paths import fold
 
 
 class Staged(NamedTuple):
@@ -95,25 +95,3 @@ def _choose(replica: Replica, key: str, files: list[Found]) -> Found:
         reason = f"Its name differs from {chosen.path} only in case or Unicode form. Rename one of them."
         replica.report(key, other.path, reason)
     return chosen
-
-
-def former_key(replica: Replica, view: View, local: Local) -> str | None:
-    """The missing file that this new one is, under another name."""
-    for key in replica.missing.candidates(local):
-        base, head = replica.missing.bases[key], replica.state.remote(key)
-        if key in replica.missing.hidden or head is None or head.id != base.head.id:
-            continue
-        # A note that becomes some other kind of file is usually an editor's backup, in mid-save.
-        if (is_note(base.path) and not is_note(local.path)) or view.files(base.path):
-            continue
-        if base.head.checksum == local.checksum or _resembles(replica, base, local):
-            return key
-    return None
-
-
-def _resembles(replica: Replica, base: Base, local: Local) -> bool:
-    """Inodes are reused at once, so one that matches proves nothing by itself."""
-    if local.content is None or base.head.size > 2 * len(local.content):
-        return False
-    before = set((replica.older_version(base.head.checksum) or b"").splitlines()) - {b""}
-    return 2 * len(before & set(local.content.splitlines())) > len(before)
