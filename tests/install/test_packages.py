@@ -63,7 +63,8 @@ def test_a_plain_install_does_the_main_job(requirement, tmp_path, user_env, monk
         with Agent([scrubjay, "mcp", "--project", "team"], env) as agent:
             agent.call("write", title="Cancellations", directory="policies", content=policy)
             subprocess.run([scrubjay, "status", "--wait"], env=env, check=True)
-            hit = agent.call("search", query="can I get my money back", mode="semantic")["results"][0]
+            question = "do I get my money back if I call off my appointment"
+            hit = agent.call("search", query=question, mode="semantic")["results"][0]
     finally:
         subprocess.run([scrubjay, "stop"], env=env, check=True)
 
