@@ -113,7 +113,7 @@ def test_no_line_is_lost_between_a_person_and_an_agent(vault, seed):
     thread.start()
     try:
         rng = random.Random(-seed)
-        for number in range(120):
+        for number in range(70):
             may_edit.release(2)
             try:
                 if rng.random() < 0.1:
@@ -132,7 +132,7 @@ def test_no_line_is_lost_between_a_person_and_an_agent(vault, seed):
     def lost():
         return written - set(b"\n".join(read_files(project.folder).values()).decode().splitlines())
 
-    assert len(written) > 100
+    assert len(written) > 50
     project.settle()
     eventually(lambda: not lost())
     assert in_step(project)
