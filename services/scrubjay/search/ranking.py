@@ -26,6 +26,8 @@ from scrubjay.search.weights import scores_of
 # How many passages each index gives for each word, looking deeper as pages go on.
 _DEPTHS = (120, 1000, 10_000)
 _BATCH = 50
+# By keyword the second stage reorders less.
+_KEYWORD_BATCH = 32
 # So that one batch holds enough notes for a page.
 _OF_EACH_NOTE = 5
 _FEW_NOTES = 8
@@ -74,7 +76,7 @@ class Ranking:
             ranked = self._shortlist(evidence)
             keys_in_turn = _few_of_each_note(ranked) if self._whole_notes else ranked
             waiting = (key for key in keys_in_turn if self._is_open(key, *evidence.places[key][2:]))
-            for keys in batches(waiting, _BATCH):
+            for keys in batches(waiting, _BATCH if self.question.meaning else _KEYWORD_BATCH):
                 for found in self._examine(keys):
                     ceiling = min(ceiling, found.score)
                     yield replace(found, score=ceiling)
@@ -93,7 +95,8 @@ class Ranking:
         nearest = self._nearest if depth == _DEPTHS[0] else self._asking.nearest(question, depth)
         evidence = Evidence(hits.hits, dict(nearest), has_more=hits.has_more)
         # Neither index can know that these notes are meant.
-        meant = [*notes.exact_titles, *(file_id for file_id, agrees in notes.dates.items() if agrees == 1)]
+        untouched = notes.exact_titles - {file_of(key) for each in hits.hits for key in each}
+        meant = [*untouched, *(file_id for file_id, agrees in notes.dates.items() if agrees == 1)]
         self._retrieval.check(
             evidence, question.words, question.meaning, meant if len(meant) <= _FEW_NOTES else []
         )

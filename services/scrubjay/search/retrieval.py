@@ -25,6 +25,7 @@ from scrubjay.search.words import Word, haystack
 # A passage that only starts like a word, as `table` does like `tabs`, counts for this much of it.
 _BY_PREFIX = 0.8
 _FEW_WORDS = 3
+_SAMPLE = 20
 _ALL = 1_000_000
 
 _KEYS = passages.c.key.in_(bindparam("keys", expanding=True))
@@ -59,8 +60,9 @@ class Retrieval:
             return WordHits()
         exact = [[Term(word.text)] if word.forms and len(words) <= _FEW_WORDS else None for word in words]
         together = [term for word in words for term in word.terms]
-        queries = [together, *(word.terms for word in words), *filter(None, exact)]
-        with_all, *matches = self.indexes.lexical.match(self.within, queries, depth)
+        queries = [*(word.terms for word in words), *filter(None, exact)]
+        matches = self.indexes.lexical.match(self.within, queries + [together] * (len(words) > 1), depth)
+        with_all = matches[-1] if len(words) > 1 else matches[0]
         as_typed = iter(matches[len(words) :])
         found = WordHits(
             has_more=any(each.total > len(each.keys) for each in ([with_all] if only_all else matches))
@@ -75,6 +77,13 @@ class Retrieval:
                 len(found.hits[-1]) if word.is_phrase and each.total <= depth and not only_all else each.total
             )
         return found
+
+    def live_counts(self, tokens: Sequence[str]) -> list[int]:
+        """About how many passages hold each, and 0 if the index has it only from text that is gone."""
+        matches = self.indexes.lexical.match(self.within, [[Term(token)] for token in tokens], _SAMPLE)
+        keys = [key for each in matches for key in each.keys]
+        live = set(self.catalog.connection.scalars(self._in_folder(_PLACES), {"keys": keys}))
+        return [0 if live.isdisjoint(each.keys) else each.total for each in matches]
 
     def nearest(self, meaning: Meaning, depth: int) -> dict[str, float]:
         return self.indexes.vectors(meaning.model, len(meaning.vector)).nearest(

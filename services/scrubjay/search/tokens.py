@@ -16,8 +16,8 @@ LONGEST_TOKEN = 40
 SHORTEST_PREFIX = 3
 MOST_TERMS = 32
 
-_ASCII_WORD = re.compile(r"[a-z0-9]+")
-# English with only these beyond ASCII can take the quick way.
+# Every search tokenizes its candidates, so English takes a quick way: lower case, and spaces for the rest.
+_ASCII_FOLDED = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in bytes(range(256)).lower())
 _COMMON_PUNCTUATION = re.compile("[‘’“”–—…←→•·\u00a0]")
 _WORD_CHARACTERS = r"[\p{L}\p{N}\p{M}]"
 _UNSPACED_SCRIPTS = (
@@ -54,6 +54,13 @@ def tokenize(text: str) -> list[str]:
 
     The tokens of a phrase are always a contiguous part of the tokens of a text that holds it.
     """
+    if not text.isascii():
+        text = _COMMON_PUNCTUATION.sub(" ", text)
+    if text.isascii():
+        words = text.encode().translate(_ASCII_FOLDED).decode().split()
+        return (
+            words if max(map(len, words), default=0) <= LONGEST_TOKEN else [w[:LONGEST_TOKEN] for w in words]
+        )
     tokens: list[str] = []
     for word, unspaced in _runs(text):
         if word:
@@ -85,8 +92,6 @@ def holds(tokens: Collection[str], term: Term) -> bool:
 
 def _runs(text: str) -> Iterator[tuple[str, str]]:
     """Each run of letters as (word, "") or, in an unspaced script, as ("", run)."""
-    if text.isascii() or _COMMON_PUNCTUATION.sub("", text).isascii():
-        return ((word, "") for word in _ASCII_WORD.findall(text.lower()))
     runs: list[tuple[str, str]] = _RUN.findall(_fold(text))
     return iter(runs)
 
