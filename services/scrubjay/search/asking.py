@@ -14,7 +14,6 @@ from scrubjay.search.query import Query
 from scrubjay.search.question import Meaning, Question, idf, meaning_of
 from scrubjay.search.retrieval import Retrieval, WordHits
 from scrubjay.search.selection import Area
-from scrubjay.search.tokens import Term
 from scrubjay.search.trail import Trail
 from scrubjay.search.typos import near_words
 from scrubjay.search.words import Word, plain_words
@@ -106,10 +105,7 @@ class Asking:
                 options = near_words(connection, self.area.project_ids, typed)
             if not options or self.retrieval.files_holding(query.words[index]):
                 continue
-            matches = self.retrieval.indexes.lexical.match(
-                self.retrieval.within, [[Term(word)] for word in options], 1
-            )
-            count, meant = max(zip((each.total for each in matches), options, strict=True))
+            count, meant = max(zip(self.retrieval.live_counts(options), options, strict=True))
             if count:
                 self.warnings.append(f"Nothing has {typed!r}, so {meant!r} was searched for.")
                 words = (*query.words[:index], plain_words(meant)[0], *query.words[index + 1 :])
