@@ -34,6 +34,7 @@ def test_without_meilisearch_search_answers_by_meaning(cluster, team_project, wi
         found, warnings = search(team_project, QUESTION)
         assert found == ["Refunds.md"]
         assert "meaning only" in warnings
+        assert team_project.found("leeks AND november NOT refund", "hybrid") == ["Leeks.md"]
         assert wait_until(lambda: cluster.rest(STATUS, project=team_project.id).unavailable.get("lexical"))
     assert team_project.settle().problems == []
     assert team_project.found("quince") == ["Quince.md"]

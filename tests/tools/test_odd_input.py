@@ -38,6 +38,7 @@ CALLS = {
     "delete": {"path": "A.md"},
     "list": {},
     "context": {"identifier": "A.md"},
+    "find": {},
     "project": {"command": "recent"},
 }
 CORRECTABLE = {

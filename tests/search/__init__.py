@@ -1,0 +1,1 @@
+"""Search, end to end and in its pure parts."""
