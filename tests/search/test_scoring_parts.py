@@ -29,7 +29,7 @@ def test_token_bits_give_what_float_arithmetic_on_the_signs_does(dimensions):
     query = np.stack([passages[0][2], passages[2][8], random.normal(size=dimensions)]).astype(np.float32)
     query /= np.linalg.norm(query, axis=1, keepdims=True)
     bits = [np.packbits(tokens > 0, axis=1).tobytes() for tokens in passages]
-    matches = best_matches(query, bits, np.zeros((3, 3), np.float32))
+    matches = best_matches(query, bits, np.zeros((3, 3), np.float32), np.zeros(3, bool))
     plain = [(np.sign(tokens) @ query.T).max(axis=0) / (0.8 * dimensions**0.5) for tokens in passages]
     assert matches == pytest.approx(np.array(plain), abs=1e-4)
     assert [matches[0, 0], matches[2, 1]] == pytest.approx([1, 1], abs=0.1)
@@ -37,7 +37,9 @@ def test_token_bits_give_what_float_arithmetic_on_the_signs_does(dimensions):
 
 def test_a_passage_with_no_bits_yet_is_judged_by_its_words():
     held = np.array([[1, 0], [1, 0]], np.float32)
-    waiting, embedded = best_matches(np.eye(2, 8, dtype=np.float32), [None, bytes([0b01000000])], held)
+    waiting, embedded = best_matches(
+        np.eye(2, 8, dtype=np.float32), [None, bytes([0b01000000])], held, np.zeros(2, bool)
+    )
     assert waiting[0] > waiting[1]
     assert embedded[0] < embedded[1]
 

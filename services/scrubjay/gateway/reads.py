@@ -30,10 +30,7 @@ def find_passages(backend: Backend, caller: Caller, arguments: search.Search) ->
         raise Refusal(Code.TOO_LARGE, f"A query may have {longest:,} characters. Ask a shorter one.")
     request = to_request(search_pb2.SearchRequest, caller, arguments)
     response = backend.search.call(backend.search.stub.Search, request)
-    bound = [backend.folders.status(project) for project in response.project_ids] if backend.folders else []
-    if response.fresh and any(folder and folder.files_to_send for folder in bound):
-        response.fresh = False
-        response.warnings.append("Indexing is incomplete: the folder is still being read.")
+    _allow_for_folders(backend, response)
     return search.Hits(
         **fields_of(response), page=arguments.page, projects_searched=len(response.project_ids)
     )
@@ -44,6 +41,7 @@ def find_files(backend: Backend, caller: Caller, arguments: finding.Find) -> fin
     response = backend.search.call(
         backend.search.stub.Find, to_request(search_pb2.FindRequest, caller, arguments)
     )
+    _allow_for_folders(backend, response)
     return finding.FoundFiles(**fields_of(response), page=arguments.page)
 
 
@@ -71,3 +69,13 @@ def follow_links(backend: Backend, caller: Caller, arguments: context.Context) -
             )
             reply.warnings.append(f"{note.file_path} is partial: it has more {lists}. {how} to see them.")
     return reply
+
+
+def _allow_for_folders(
+    backend: Backend, response: search_pb2.SearchResponse | search_pb2.FindResponse
+) -> None:
+    """The search service knows nothing of files that are still on their way from a bound folder."""
+    bound = [backend.folders.status(project) for project in response.project_ids] if backend.folders else []
+    if response.fresh and any(folder and folder.files_to_send for folder in bound):
+        response.fresh = False
+        response.warnings.append("Indexing is incomplete: the folder is still being read.")

@@ -33,7 +33,9 @@ def find(catalog: Catalog, settings: Settings, request: pb.FindRequest) -> pb.Fi
         found, has_more = page_of(_matching(connection, area, request), request.page, request.page_size)
     results = [pb.FoundFile(note=file.keys(project), fields=json.dumps(fields)) for file, fields in found]
     warnings = [] if fresh else ["Indexing is incomplete, so some notes may be missing."]
-    return pb.FindResponse(results=results, has_more=has_more, fresh=fresh, warnings=warnings)
+    return pb.FindResponse(
+        results=results, has_more=has_more, fresh=fresh, warnings=warnings, project_ids=[project.id]
+    )
 
 
 def _matching(

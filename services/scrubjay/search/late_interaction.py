@@ -15,14 +15,18 @@ _HELD, _NOT_HELD = 0.85, 0.35
 _SIGNS = 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) - 1
 
 
-def best_matches(tokens: Floats, passages: Sequence[bytes | None], held: Floats) -> Floats:
+def best_matches(
+    tokens: Floats, passages: Sequence[bytes | None], held: Floats, literal: NDArray[np.bool_]
+) -> Floats:
     """For each passage and query token, about the best cosine with any of the passage's tokens.
 
     A passage that is not embedded yet is judged by `held`: whether it holds each token's word.
+    So is every passage for a `literal` token.
     """
     dimensions = tokens.shape[1]
     width = math.ceil(dimensions / 8)
-    matches = np.asarray(_NOT_HELD + (_HELD - _NOT_HELD) * held, np.float32)
+    by_word = np.asarray(_NOT_HELD + (_HELD - _NOT_HELD) * held, np.float32)
+    matches = by_word.copy()
     embedded = {row: bits for row, bits in enumerate(passages) if bits}
     if embedded:
         packed = np.frombuffer(b"".join(embedded.values()), np.uint8).reshape(-1, width)
@@ -30,7 +34,7 @@ def best_matches(tokens: Floats, passages: Sequence[bytes | None], held: Floats)
         starts = np.cumsum([0, *(len(bits) // width for bits in embedded.values())])[:-1]
         # A unit vector's product with its own signs is about 0.8 * sqrt(dimensions).
         matches[list(embedded)] = np.maximum.reduceat(products, starts) / (0.8 * math.sqrt(dimensions))
-    return matches
+    return np.where(literal, by_word, matches)
 
 
 def _products(tokens: Floats, packed: NDArray[np.uint8]) -> Floats:

@@ -24,10 +24,14 @@ _MOST_LINKS = 30
 _PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where(
     properties.c.project_id.in_(bindparam("project_ids", expanding=True))
 )
-_TITLED = select(names.c.key, names.c.file_id).where(
-    names.c.project_id.in_(bindparam("project_ids", expanding=True)),
-    names.c.key.in_(bindparam("keys", expanding=True)),
-    names.c.rank.in_([Rank.TITLE.value, Rank.ALIAS.value]),
+_TITLED = (
+    select(names.c.key, names.c.file_id)
+    .where(
+        names.c.project_id.in_(bindparam("project_ids", expanding=True)),
+        names.c.key.in_(bindparam("keys", expanding=True)),
+        names.c.rank.in_([Rank.TITLE.value, Rank.ALIAS.value]),
+    )
+    .limit(200)
 )
 
 
@@ -54,10 +58,13 @@ def named_notes(connection: Connection, area: Area, text: str) -> dict[str, list
         " ".join(pieces[start : start + length]) for start in range(len(pieces)) for length in range(1, 5)
     }
     keys = {name_key(run) for run in {text, *runs} if "\0" not in run}
+    titled = (
+        _TITLED.join(files, files.c.id == names.c.file_id).where(area.clause())
+        if area.folder_key
+        else _TITLED
+    )
     named: dict[str, list[str]] = {}
-    for key, file_id in connection.execute(
-        _TITLED.limit(200), {"project_ids": area.project_ids, "keys": [*keys]}
-    ).all():
+    for key, file_id in connection.execute(titled, {"project_ids": area.project_ids, "keys": [*keys]}).all():
         named.setdefault(key, []).append(file_id)
     return named
 

@@ -93,11 +93,14 @@ def signals_of(
             "dense": dense(cosines, nearest),
             "note_cosine": _floats(of_notes)[layout.note],
         }
-        signals |= _token_signals(meaning, candidates, layout, held, follows_question, notes.overviews)
+        signals |= _token_signals(
+            question, meaning, candidates, layout, held, follows_question, notes.overviews
+        )
     return signals
 
 
 def _token_signals(
+    question: Question,
     meaning: Meaning,
     candidates: Sequence[Candidate],
     layout: Layout,
@@ -109,13 +112,17 @@ def _token_signals(
         return {}
     # A stop word's index is -1, which picks the column added here.
     by_token = np.pad(held, ((0, 0), (0, 1)), constant_values=0.5)[:, meaning.token_words]
-    own = best_matches(meaning.tokens, [each.token_bits for each in candidates], by_token)
+    # To an encoder, 2025 is much like 2026.
+    numbers = np.array([*(word.text.isdigit() for word in question.words), False])[meaning.token_words]
+    own = best_matches(meaning.tokens, [each.token_bits for each in candidates], by_token, numbers)
     # A reply stands for the whole of the question before it.
     nearby = np.maximum(
         layout.near(own, _TOKEN_DISCOUNTS), layout.beside(own, -1) * follows_question[:, None]
     )
     bits = [overviews.get(file_id) for file_id in layout.file_ids]
-    overview = best_matches(meaning.tokens, bits, np.zeros((len(bits), len(meaning.tokens)), np.float32))
+    overview = best_matches(
+        meaning.tokens, bits, np.zeros((len(bits), len(meaning.tokens)), np.float32), numbers
+    )
     return {
         # What the passage leaves unsaid because its note has said it at the top.
         "overview_tokens": np.maximum(overview[layout.note] - nearby, 0) @ meaning.token_weights,
