@@ -45,3 +45,10 @@ def test_the_bridge_answers_bad_lines_and_imports_nothing_heavy(embedded):
     assert [reply.get("error", {}).get("code") for reply in replies] == [-32700, -32600, None, None]
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert imported & {"scrubjay", "pydantic", "mcp", "httpx"} == {"scrubjay"}
+
+
+@pytest.mark.parametrize("transport", ["stdio", "streamable-http"])
+def test_an_empty_project_is_refused(embedded, transport):
+    done = embedded.run("mcp", "--project", "", "--transport", transport)
+    assert done.returncode == 1
+    assert "--project is empty" in done.stderr

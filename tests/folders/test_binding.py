@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 import watchfiles
@@ -110,3 +110,13 @@ def test_uploading_only_sends(remote, unbound, tmp_path):
 def test_uploading_does_not_load_the_watcher():
     code = "import sys, scrubjay.client.sync.upload; sys.exit('watchfiles' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_sync_stops_during_a_removal_and_resumes_if_that_fails(new_folders, unbound, tmp_path):
+    folders = new_folders()
+    folders.bind(unbound.id, tmp_path / "vault")
+    with suppress(TimeoutError), folders.unbinding(unbound.id):
+        assert folders.status(unbound.id) is None
+        raise TimeoutError
+    write_files(tmp_path / "vault", {"a.md": "a\n"})
+    eventually(lambda: list(heads(unbound)) == ["a.md"])

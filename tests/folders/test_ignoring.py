@@ -56,3 +56,9 @@ def test_a_file_committed_to_an_ignored_path_is_neither_written_nor_lost(vault):
     assert ".git/config" in heads(project)
     project.call("delete", path=".git/config")
     assert project.settle().folder.problems == []
+
+
+def test_a_move_is_judged_by_its_final_paths(vault):
+    project = vault({".gitignore": "*.draft.md\nout/**/*.md\n", "solo.md": "s\n", "d/a.md": "a\n"})
+    project.refused("INVALID_ARGUMENT", "move", identifier="solo.md", destination="solo.draft")
+    project.refused("INVALID_ARGUMENT", "move", path="d", destination="out")

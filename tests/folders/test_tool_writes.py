@@ -3,6 +3,8 @@
 import hashlib
 import stat
 
+import pytest
+
 from tests.folders.helpers import (
     append,
     eventually,
@@ -14,6 +16,7 @@ from tests.folders.helpers import (
     problems,
     text_of,
 )
+from tests.support.agent import Refused
 from tests.support.project import read_files, write_files
 
 
@@ -141,3 +144,14 @@ def test_a_write_sees_a_deletion_or_rename_made_a_moment_ago(vault):
     (project.folder / "Old.md").rename(project.folder / "New.md")
     assert append(project, "New.md", "more")["id"] == before["Old.md"]
     assert sorted(read_files(project.folder)) == sorted(heads(project)) == ["Gone.md", "New.md"]
+
+
+def test_an_unknown_title_does_not_wait_for_an_import(new_home, tmp_path):
+    project = new_home().new_project(tmp_path / "vault")
+    write_files(project.folder, {f"bulk/{number}.md": f"{number}\n" for number in range(5000)})
+    eventually(lambda: project.status().folder.files_to_send > 1000)
+    with pytest.raises(Refused, match="still being read"):
+        append(project, "No Such Note", "x")
+    with pytest.raises(Refused, match="NOT_FOUND"):
+        project.call("delete", identifier="no/such.md")
+    assert project.status().folder.files_to_send

@@ -105,3 +105,8 @@ def test_limits_are_settings():
 
 def test_other_files_go_by_their_name():
     assert read_head("data/rain.csv", "") == Head("rain.csv", "file")
+
+
+def test_a_typo_elsewhere_does_not_unlock():
+    assert head_of("locked: true\nx: [").locked
+    assert not head_of("locked: false\n# locked: true\nunlocked: true\nx: [").locked

@@ -114,3 +114,27 @@ def test_every_link_leads_to_the_same_file_after_any_move(project, seed):
         moves += 1
         assert "Note:" not in text
         assert targets_by_id(project) == before, (source, destination)
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [
+        lambda link: f"Привет мир, это заметка {link}\n".encode("cp1251"),
+        lambda link: f"Café crème {link}\n".encode() + b"caf\xe9\n",
+        lambda link: f"\ufeffCafé {link}\n".encode("utf-16-be"),
+        lambda link: f"\ufeffCafé {link}\n".encode("utf-16-le"),
+    ],
+)
+def test_repair_changes_only_the_bytes_of_the_link(project, encode):
+    project.put({"Pond.md": "", "Theirs.md": encode("[[Pond]]")})
+    assert project.call("move", identifier="Pond", destination="Bog")["rewritten"] == ["Theirs.md"]
+    assert project.stored("Theirs.md") == encode("[[Bog]]")
+
+
+def test_repair_skips_a_note_whose_encoding_lacks_the_new_name(project):
+    project.put({"Pond.md": "", "Theirs.md": b"Caf\xe9 [[Pond]]\n"})
+    [warning] = project.call("move", identifier="Pond", destination="池")["warnings"]
+    assert "Theirs.md" in warning
+    assert project.stored("Theirs.md") == b"Caf\xe9 [[Pond]]\n"
+    [warning] = project.call("edit", identifier="Theirs.md", command="append", content="x")["warnings"]
+    assert "Version 1 holds the original bytes" in warning

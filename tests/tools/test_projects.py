@@ -74,3 +74,18 @@ def test_a_project_can_be_removed_while_it_is_being_indexed(product):
         project.put({f"{number}.md": f"Note {number}.\n" for number in range(12)})
         project.remove()
         assert refusal(product.agent, "list", project=project.id).code == "NOT_FOUND"
+
+
+def test_a_refused_creation_leaves_the_default_and_the_disk_alone(new_home, tmp_path):
+    home = new_home()
+
+    def create(name, folder):
+        return home.agent.call("project", command="create", name=name, path=str(folder), set_default=True)
+
+    assert create("first", tmp_path / "first")["results"][0]["is_default"]
+    with pytest.raises(Refused, match="INVALID_ARGUMENT"):
+        create("second", tmp_path / "new" / ("a" * 300))
+    listed = home.agent.call("project", command="list")["results"]
+    assert [each["name"] for each in listed if each["is_default"]] == ["first"]
+    assert not (tmp_path / "new").exists()
+    assert "history is gone" in home.cli("project", "remove", "first")

@@ -91,3 +91,39 @@ def test_an_id_finds_nothing_in_another_project(project, product):
     project.refused("NOT_FOUND", "read", identifier=note["id"])
     project.refused("NOT_FOUND", "delete", identifier=f"memory://{note['permalink']}")
     other.remove()
+
+
+def test_a_path_from_the_root_reaches_no_other_folder(project):
+    project.put({"acme/README.md": "precious\n", "2025/Plan.md": "old\n", "Plan.md": "new\n"})
+    url = f"memory://{project.name}/plan"
+    assert project.call("delete", identifier=url)["deleted"] == ["Plan.md"]
+    for identifier in (url, f"{project.name}/Plan", "./Plan", "/Plan", "Plan.md", "/Plan.md"):
+        assert "2025/Plan.md" in project.refused("NOT_FOUND", "delete", identifier=identifier).message
+    project.refused("NOT_FOUND", "read", identifier="./Plan.md")
+    for identifier in (url, "Plan.md"):
+        assert project.call("read", identifier=identifier)["file_path"] == "2025/Plan.md"
+    assert project.call("write", identifier="README.md", content="x", overwrite=True)["action"] == "created"
+    assert project.stored("acme/README.md") == b"precious\n"
+
+
+def test_every_spelling_creates_and_then_finds_the_plain_path(project):
+    for identifier, path in [
+        ("team/On Call.md#L14-L14", "team/On Call.md"),
+        ("[[team/New|label]]", "team/New.md"),
+        ("memory://team/New%20One", "team/New One.md"),
+    ]:
+        for action in ("created", "updated"):
+            note = project.call("edit", identifier=identifier, command="append", content="x")
+            assert (note["file_path"], note["action"]) == (path, action)
+        assert project.context(identifier)["file_path"] == path
+    project.refused("NOT_FOUND", "edit", identifier="team/New.md#Heading", command="append", content="x")
+
+
+def test_a_url_of_another_project_creates_nothing(project, product):
+    other = product.new_project()
+    url = f"memory://{other.name}/secret"
+    assert (
+        other.name
+        in project.refused("NOT_FOUND", "edit", identifier=url, command="append", content="x").message
+    )
+    other.remove()

@@ -143,3 +143,12 @@ def test_a_note_at_a_vacated_path_gets_a_permalink_of_its_own(project):
     project.call("move", identifier="Plan", destination="old/")
     assert project.call("write", title="Plan", content="new")["permalink"] == f"{first['permalink']}-2"
     assert project.call("read", identifier=first["permalink"])["id"] == first["id"]
+
+
+def test_titles_that_share_a_file_name_stay_apart(project):
+    titles = ["x > 5", "x < 5", "What is A*?", "What is A?", "What is A"]
+    paths = [project.call("write", title=title, content="x", overwrite=True)["file_path"] for title in titles]
+    assert len(set(paths)) == len(titles)
+    for title, path in zip(titles, paths, strict=True):
+        note = project.call("write", title=title, content="y", overwrite=True)
+        assert (note["title"], note["file_path"], note["action"]) == (title, path, "updated")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import chain
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -13,9 +15,12 @@ from sqlalchemy import Connection, bindparam, func, select
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import FILE_COLUMNS, File, files_with_ids
 from scrubjay.catalog.scope import URL_SCHEME, Project
-from scrubjay.catalog.tables import files, names
+from scrubjay.catalog.tables import files, folders, names
 from scrubjay.notes.names import Rank, name_key
-from scrubjay.notes.paths import fold
+from scrubjay.notes.paths import fold, is_note, without_note_extension
+
+CITED_LINES = re.compile(r"#L(\d{1,9})(?:-L(\d{1,9}))?$")
+_ROOT = re.compile(r"\A(?:\.?/)+")
 
 _NAMED = (
     select(names.c.rank, *FILE_COLUMNS)
@@ -27,6 +32,12 @@ _NAMED = (
 )
 
 
+class _Spelling(NamedTuple):
+    text: str
+    # It starts at the project's root, so it is no title, file name or alias.
+    anchored: bool
+
+
 def resolve(connection: Connection, project: Project, identifier: str) -> File:
     file = find(connection, project, identifier)
     if file is None:
@@ -34,18 +45,24 @@ def resolve(connection: Connection, project: Project, identifier: str) -> File:
     return file
 
 
-def find(connection: Connection, project: Project, identifier: str) -> File | None:
+def find(connection: Connection, project: Project, identifier: str, to_change: bool = False) -> File | None:
     if len(identifier) == 16:
         with_id = files_with_ids(connection, [identifier]).get(identifier)
         if with_id and with_id.project_id == project.id:
             return with_id
-    for spelling in _spellings(project, identifier):
+    for spelling, anchored in _spellings(connection, project, identifier, to_change):
         key = name_key(spelling)
         by_preference: dict[int, dict[str, File]] = {}
         for rank, *columns in connection.execute(_NAMED, {"project_id": project.id, "key": key}):
             file = File(*columns)
-            # `a/Plan` is a path from the root, so `old/a/Plan.md` is another file.
-            if rank != Rank.FILE_NAME or "/" not in key:
+            if to_change and is_note(key):
+                fits = key == name_key(file.path)
+            elif anchored:
+                fits = rank in (Rank.PATH, Rank.PERMALINK)
+            else:
+                # `a/Plan` is a path from the root, so `old/a/Plan.md` is another file.
+                fits = rank != Rank.FILE_NAME or "/" not in key
+            if fits:
                 by_preference.setdefault(_preference(file, Rank(rank), spelling), {})[file.path] = file
         if by_preference:
             return _only(identifier, by_preference[min(by_preference)])
@@ -54,8 +71,8 @@ def find(connection: Connection, project: Project, identifier: str) -> File | No
 
 def matching(connection: Connection, project: Project, pattern: str) -> Iterator[File]:
     """The files whose path or permalink matches a glob, where `*` also crosses folders."""
-    for spelling in _spellings(project, pattern):
-        found = _matching(connection, project, spelling)
+    for spelling in _spellings(connection, project, pattern):
+        found = _matching(connection, project, spelling.text)
         if first := next(found, None):
             return chain([first], found)
     return iter(())
@@ -80,7 +97,7 @@ def _matching(connection: Connection, project: Project, pattern: str) -> Iterato
 
 
 def not_found(connection: Connection, project: Project, identifier: str) -> Refusal:
-    name = name_key(identifier.rstrip("/").rpartition("/")[2])
+    name = name_key(without_note_extension(normalised(identifier).rstrip("/").rpartition("/")[2]))
     alike = select(files.c.title_key, files.c.path).where(
         files.c.project_id == project.id, func.substr(files.c.title_key, 1, 2) == name[:2]
     )
@@ -92,19 +109,54 @@ def not_found(connection: Connection, project: Project, identifier: str) -> Refu
     )
 
 
-def _spellings(project: Project, identifier: str) -> Iterator[str]:
+def normalised(identifier: str) -> str:
+    """Without the marks of a URL, a wikilink or a citation."""
+    return _forms(identifier)[-1]
+
+
+def without_project(connection: Connection, project: Project, identifier: str) -> str:
+    """The normalised path. Outside a URL, a folder that is named like the project is that folder."""
+    path = _ROOT.sub("", normalised(identifier))
+    rest = _after_project(project, path)
+    return rest if rest and not _starts_in_folder(connection, project, identifier, path) else path
+
+
+def _forms(identifier: str) -> list[str]:
     """As typed first: a name may really hold a `#` or a `%`."""
     typed = identifier.strip()
     forms = [typed.removeprefix(URL_SCHEME)]
+    forms.append(CITED_LINES.sub("", forms[0]))
     if typed.startswith(URL_SCHEME):
-        forms.append(unquote(forms[0]).replace("\0", ""))
+        forms.append(unquote(forms[-1]).replace("\0", ""))
     if typed.startswith("[[") and typed.endswith("]]"):
-        forms.append(typed[2:-2].partition("|")[0].partition("#")[0])
-    for form in dict.fromkeys(forms):
-        yield form.removeprefix("./")
-        prefix, _, rest = form.lstrip("/").partition("/")
-        if rest and fold(prefix) in (project.slug, fold(project.name)):
-            yield rest
+        forms.append(typed[2:-2].partition("|")[0].partition("#")[0].strip())
+    return forms
+
+
+def _spellings(
+    connection: Connection, project: Project, identifier: str, to_change: bool = False
+) -> Iterator[_Spelling]:
+    may_be_title = not to_change and identifier.strip().startswith(URL_SCHEME)
+    for form in dict.fromkeys(_forms(identifier)):
+        path = _ROOT.sub("", form)
+        yield _Spelling(path, anchored=path != form)
+        rest = _after_project(project, path)
+        if rest and not (
+            to_change and is_note(path) and _starts_in_folder(connection, project, identifier, path)
+        ):
+            yield _Spelling(rest, anchored=not may_be_title)
+
+
+def _after_project(project: Project, path: str) -> str:
+    prefix, _, rest = path.partition("/")
+    return rest if fold(prefix) in (project.slug, fold(project.name)) else ""
+
+
+def _starts_in_folder(connection: Connection, project: Project, identifier: str, path: str) -> bool:
+    folder = select(folders.c.path).where(
+        folders.c.project_id == project.id, folders.c.path_key == fold(path.partition("/")[0])
+    )
+    return not identifier.strip().startswith(URL_SCHEME) and connection.scalar(folder) is not None
 
 
 def _preference(file: File, rank: Rank, spelling: str) -> int:

@@ -8,7 +8,7 @@ import typer
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.output import say
-from scrubjay.cli.stdio import speak
+from scrubjay.cli.stdio import refuse_blank_project, speak
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def mcp(
     if transport == "stdio":
         speak(project, read_only)
         return
+    refuse_blank_project(project)
     say(f"URL: {default_server().url.rstrip('/')}/mcp")
     key = "$SCRUBJAY_API_KEY" if team_server() else f"<the key in {Home.from_environment().key_file}>"
     for name, value in {"Authorization": f"Bearer {key}", **narrowing_headers(project, read_only)}.items():

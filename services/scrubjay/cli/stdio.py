@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from scrubjay.api.errors import Code, Refusal
+
 
 def stdio_flags(arguments: Sequence[str]) -> argparse.Namespace | None:
     """None for another command, for help and for any mistake, all of which are Typer's to answer."""
@@ -22,8 +24,15 @@ def stdio_flags(arguments: Sequence[str]) -> argparse.Namespace | None:
     return None
 
 
+def refuse_blank_project(project: str | None) -> None:
+    """An unset variable in an agent's configuration must not open every project to it."""
+    if project is not None and not project.strip():
+        raise Refusal(Code.INVALID_ARGUMENT, "--project is empty. Name a project, or leave the option out.")
+
+
 def speak(project: str | None, read_only: bool) -> None:
     from scrubjay.client.bridge import Bridge
     from scrubjay.client.connection import Connection, default_server
 
+    refuse_blank_project(project)
     Bridge(Connection(default_server, project, read_only), sys.stdout.buffer).run(sys.stdin.buffer)

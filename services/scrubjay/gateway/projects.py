@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import uuid
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from scrubjay.api import projects
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
+from scrubjay.catalog.scope import require_write
 from scrubjay.catalog.values import page_of
 from scrubjay.gateway.access import WORKSPACE, Caller
 from scrubjay.gateway.backend import Backend, Folders, request_id
@@ -51,6 +52,7 @@ def bind_folder(backend: Backend, caller: Caller, arguments: projects.BindFolder
 
 
 def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) -> Done:
+    require_write(caller.scope)
     [named] = visible(backend, caller, arguments.project)
     folder = backend.folders.status(named.id) if backend.folders else None
     if backend.folders and folder:
@@ -60,12 +62,10 @@ def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) 
     request = pb.RemoveProjectRequest(
         scope=caller.scope, project=named.id, with_files=arguments.delete_notes or kept_on_disk
     )
-    backend.ingest.call(backend.ingest.stub.RemoveProject, request, timeout=600)
-    if backend.folders and folder:
-        backend.folders.unbind(named.id)
-    return Done(
-        message=f"Removed {named.name}." + (f" The files in {folder.path} are untouched." if folder else "")
-    )
+    with backend.folders.unbinding(named.id) if backend.folders and folder else nullcontext():
+        backend.ingest.call(backend.ingest.stub.RemoveProject, request, timeout=600)
+    untouched = f" The files in {folder.path} are untouched." if folder else ""
+    return Done(message=f"Removed {named.name}. Its history is gone too.{untouched}")
 
 
 def ensure_first_project(backend: Backend, caller: Caller) -> None:
@@ -97,6 +97,8 @@ def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
         _folder_to_bind(backend, caller, arguments.name or "", arguments.path) if arguments.path else None
     )
     request = to_request(pb.CreateProjectRequest, caller, arguments, request_id=request_id(caller, arguments))
+    # A refused folder undoes the creation, which could not give the default back.
+    request.set_default = request.set_default and not folder
     created = backend.mutate(backend.ingest.stub.CreateProject, request, request.request_id).project
     if backend.folders and folder:
         try:
@@ -105,6 +107,9 @@ def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
             undo = pb.RemoveProjectRequest(scope=caller.scope, project=created.id)
             backend.ingest.call(backend.ingest.stub.RemoveProject, undo)
             raise
+        if arguments.set_default:
+            set_default(backend, caller, projects.NamedProject(project=created.id))
+            created.is_default = True
     return _describe(backend, caller, created)
 
 

@@ -17,6 +17,9 @@ from scrubjay.rpc.v1 import ingest_pb2 as pb
 
 Request = pb.WriteRequest | pb.EditRequest | pb.MoveRequest | pb.DeleteRequest
 
+# More unsent files than this are an import, which a rescan would have to wait for.
+_FEW_FILES = 20
+
 
 def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing.NewNote:
     _require_fit(backend, arguments.content)
@@ -60,12 +63,28 @@ def _apply(
         return fields_of(backend.mutate(method, request, request.request_id))
     lookup = to_request(pb.LocateRequest, caller, arguments)
     place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
-    if place.missing:
+    status = backend.folders.status(place.project_id) if place.missing else None
+    importing = status is not None and status.files_to_send > _FEW_FILES
+    if status and not importing:
         # It may be the title of a file that was made by hand a moment ago.
         backend.folders.rescan(place.project_id)
         place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
-    with backend.folders.writing(place.project_id, place.paths) as folder_warnings:
-        reply = fields_of(backend.mutate(method, request, request.request_id))
+    if lookup.destination and backend.folders.folder_of(place.project_id):
+        # Files that were just made by hand move too, so the plan is whole only once they are settled.
+        with backend.folders.writing(place.project_id, place.paths):
+            place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
+    try:
+        with backend.folders.writing(place.project_id, place.paths) as folder_warnings:
+            reply = fields_of(backend.mutate(method, request, request.request_id))
+    except Refusal as refusal:
+        # Not refused sooner, as the call may be the repeat of one that has landed.
+        if importing and refusal.code == Code.NOT_FOUND:
+            message = (
+                f"The folder is still being read, and nothing so far is called {lookup.identifier[:200]!r}. "
+                "Give the note's path, or try again later."
+            )
+            raise Refusal(Code.UNAVAILABLE, message) from None
+        raise
     return reply | {"warnings": [*reply.get("warnings", []), *folder_warnings]}
 
 

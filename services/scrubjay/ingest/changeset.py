@@ -15,7 +15,7 @@ from scrubjay.catalog.values import new_id, now
 from scrubjay.ingest import folders
 from scrubjay.ingest.content import Content, describe_stored
 from scrubjay.notes.names import link_keys, name_key, names_of
-from scrubjay.notes.paths import default_permalink, fold
+from scrubjay.notes.paths import default_permalink, fold, parent_of
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
@@ -98,7 +98,7 @@ class Changeset:
             "project_id": self.project.id,
             "path": content.path,
             "path_key": path_key,
-            "folder_key": folders.parent_of(path_key),
+            "folder_key": parent_of(path_key),
             "title": content.head.title,
             "title_key": name_key(content.head.title[:100]),
             "permalink": content.head.permalink or default_permalink(self.project.slug, content.path),

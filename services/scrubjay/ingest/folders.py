@@ -9,7 +9,7 @@ from scrubjay.catalog.database import upsert
 from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files, folders
-from scrubjay.notes.paths import fold
+from scrubjay.notes.paths import fold, parent_of
 
 _FOLDERS = select(folders.c.path_key, folders.c.path).where(
     folders.c.project_id == bindparam("project"), folders.c.path_key.in_(bindparam("keys", expanding=True))
@@ -24,10 +24,6 @@ _DELETE_IF_EMPTY = delete(folders).where(
     ~exists().where(files.c.project_id == bindparam("project"), files.c.folder_key == bindparam("key")),
     ~exists().where(_child.c.project_id == bindparam("project"), _child.c.parent_key == bindparam("key")),
 )
-
-
-def parent_of(path: str) -> str:
-    return path.rpartition("/")[0]
 
 
 def folder_at(connection: Connection, project: Project, path: str) -> str | None:

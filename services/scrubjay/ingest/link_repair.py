@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from sqlalchemy import Boolean, ColumnElement, bindparam, case, select
@@ -19,8 +19,9 @@ from scrubjay.catalog.links import TARGET, best_named, target_of
 from scrubjay.catalog.tables import links, names
 from scrubjay.catalog.values import batches
 from scrubjay.ingest.changeset import Changeset
-from scrubjay.ingest.content import Content
-from scrubjay.ingest.writing import revise
+from scrubjay.ingest.content import Content, describe
+from scrubjay.ingest.writing import require_within_limits
+from scrubjay.notes.encoding import decode, encode_like
 from scrubjay.notes.head import read_head
 from scrubjay.notes.links import Link, find_links, retarget
 from scrubjay.notes.names import Rank, link_keys, names_of, spellings
@@ -88,12 +89,27 @@ class LinkRepair:
             wanted = {link: files[target_id] for link, target_id in astray[source.id].items()}
             if source.locked:
                 warnings.append(f"{source.path} is locked, so its links were not repaired.")
-            elif (
-                revise(self._changes, source, partial(self._repaired, source, wanted, warnings), warnings)
-                != source
-            ):
+            elif self._rewrite(source, wanted, warnings):
                 rewritten.append(source.path)
         return rewritten
+
+    def _rewrite(self, source: File, wanted: Mapping[_Written, File], warnings: list[str]) -> bool:
+        """Nobody asked to edit this note, and its encoding may be a wrong guess, so all other bytes stay."""
+        original = self._changes.read(source.checksum)
+        old = decode(original)
+        text = self._repaired(source, wanted, warnings, old.text)
+        if text == old.text:
+            return False
+        data = text.encode() if old.is_utf8 else encode_like(original, text)
+        if data is None:
+            warnings.append(
+                f"{source.path} is not in UTF-8 and cannot hold the new name, so its links were not repaired."
+            )
+            return False
+        content = describe(source.path, data, self._changes.settings)
+        require_within_limits(content, old.text, self._changes.settings)
+        self._changes.update(source, content)
+        return True
 
     def _resolve(self) -> dict[_Written, _Resolution]:
         return {

@@ -11,17 +11,16 @@ from scrubjay.ingest import folders, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.link_repair import LinkRepair
 from scrubjay.ingest.store import Store
-from scrubjay.notes.paths import clean_path, fold, is_note, require_portable
+from scrubjay.ingest.targets import Site
+from scrubjay.notes.paths import clean_path, fold, is_note, parent_of, require_portable
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
 
 def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
     def apply(changes: Changeset) -> pb.MoveResponse:
-        source = _file_or_folder(changes, request)
-        if isinstance(source, File):
-            plan = {source: _file_destination(changes, source, request.destination)}
-        else:
-            plan = _folder_plan(changes, source, _folder_destination(changes, source, request))
+        site = Site(changes.connection, changes.project, changes.settings, request.scope)
+        source = file_or_folder(site, request)
+        plan = plan_move(site, source, request)
         for file in plan:
             targets.require_changeable(file, request.expected_checksum)
         moves = {file: changes.stored(path, file.checksum, file.size) for file, path in plan.items()}
@@ -42,7 +41,9 @@ def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
 
 def delete(store: Store, request: pb.DeleteRequest) -> pb.DeleteResponse:
     def apply(changes: Changeset) -> pb.DeleteResponse:
-        source = _file_or_folder(changes, request)
+        source = file_or_folder(
+            Site(changes.connection, changes.project, changes.settings, request.scope), request
+        )
         if isinstance(source, File):
             doomed = [source]
         else:
@@ -60,11 +61,18 @@ def delete(store: Store, request: pb.DeleteRequest) -> pb.DeleteResponse:
     return store.commit(request, pb.DeleteResponse, apply)
 
 
-def _file_or_folder(changes: Changeset, request: pb.MoveRequest | pb.DeleteRequest) -> File | str:
-    connection, project = changes.connection, changes.project
-    path = clean_path(request.path, changes.settings.max_path_bytes)
+def plan_move(site: Site, source: File | str, request: pb.MoveRequest | pb.LocateRequest) -> dict[File, str]:
+    """Where each file would end up."""
+    if isinstance(source, File):
+        return {source: _file_destination(site, source, request.destination)}
+    return _folder_plan(site, source, _folder_destination(site, source, request))
+
+
+def file_or_folder(site: Site, request: pb.MoveRequest | pb.DeleteRequest | pb.LocateRequest) -> File | str:
+    connection, project = site.connection, site.project
+    path = clean_path(request.path, site.settings.max_path_bytes)
     if request.identifier.strip("/. "):
-        if file := identifiers.find(connection, project, request.identifier):
+        if file := targets.find(site, request.identifier):
             return file
         if folder := folders.folder_at(connection, project, request.identifier.strip("/")):
             raise Refusal(Code.NOT_FOUND, f"{folder} is a folder, not a note. Give it as path instead.")
@@ -74,46 +82,48 @@ def _file_or_folder(changes: Changeset, request: pb.MoveRequest | pb.DeleteReque
     found = file_at(connection, project, path) or folders.folder_at(connection, project, path)
     if found is None:
         raise identifiers.not_found(connection, project, path)
-    if request.expected_checksum and not isinstance(found, File):
+    if (
+        not isinstance(found, File)
+        and not isinstance(request, pb.LocateRequest)
+        and request.expected_checksum
+    ):
         raise Refusal(Code.INVALID_ARGUMENT, f"{found} is a folder, which has no checksum. Leave it out.")
     return found
 
 
-def _file_destination(changes: Changeset, file: File, destination: str) -> str:
-    path = clean_path(destination, changes.settings.max_path_bytes)
-    if not path or destination.endswith("/") or folders.folder_at(changes.connection, changes.project, path):
+def _file_destination(site: Site, file: File, destination: str) -> str:
+    path = clean_path(destination, site.settings.max_path_bytes)
+    if not path or destination.endswith("/") or folders.folder_at(site.connection, site.project, path):
         path = f"{path}/{basename(file.path)}"
     elif not (is_note(path) if is_note(file.path) else splitext(path)[1]):
         path += splitext(file.path)[1]
-    path = folders.respell(
-        changes.connection, changes.project, clean_path(path, changes.settings.max_path_bytes)
-    )
+    path = folders.respell(site.connection, site.project, clean_path(path, site.settings.max_path_bytes))
     # A name that came from a disk may stay as it is.
-    require_portable(folders.parent_of(path) if basename(path) == basename(file.path) else path)
+    require_portable(parent_of(path) if basename(path) == basename(file.path) else path)
     if path == file.path:
         raise Refusal(Code.INVALID_ARGUMENT, f"{file.path} is already there. Give another destination.")
     return path
 
 
-def _folder_destination(changes: Changeset, folder: str, request: pb.MoveRequest) -> str:
+def _folder_destination(site: Site, folder: str, request: pb.MoveRequest | pb.LocateRequest) -> str:
     """`a` to `b/` goes inside b, as a file would. `a` to `b` and `a/` to `b/` are renames."""
-    path = clean_path(request.destination, changes.settings.max_path_bytes)
+    path = clean_path(request.destination, site.settings.max_path_bytes)
     require_portable(path)
     if request.destination.endswith("/") and not request.path.endswith("/"):
         path = f"{path}/{basename(folder)}".lstrip("/")
-    path = folders.respell(changes.connection, changes.project, path)
+    path = folders.respell(site.connection, site.project, path)
     if path == folder or fold(path).startswith(f"{fold(folder)}/"):
         raise Refusal(Code.INVALID_ARGUMENT, f"{folder} cannot move into itself. Give another destination.")
     return path
 
 
-def _folder_plan(changes: Changeset, folder: str, new: str) -> dict[File, str]:
-    """Folders that are already at the destination keep their spelling, unless that is all that changes."""
+def _folder_plan(site: Site, folder: str, new: str) -> dict[File, str]:
+    """Folders that are already at the destination keep their spelling, unless that is all that site."""
     depth, is_respelling = folder.count("/") + 1, fold(new) == fold(folder)
     plan = {}
-    for file in files_under(changes.connection, changes.project, folder):
+    for file in files_under(site.connection, site.project, folder):
         path = f"{new}/{file.path.split('/', depth)[depth]}".lstrip("/")
         if not is_respelling:
-            path = folders.respell(changes.connection, changes.project, path)
-        plan[file] = clean_path(path, changes.settings.max_path_bytes)
+            path = folders.respell(site.connection, site.project, path)
+        plan[file] = clean_path(path, site.settings.max_path_bytes)
     return plan

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from contextlib import suppress
 
 from sqlalchemy import Connection, select
@@ -11,23 +10,22 @@ from sqlalchemy import Connection, select
 from scrubjay.api.errors import Refusal, require_range
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
-from scrubjay.catalog.scope import Project, find_project, require_write
+from scrubjay.catalog.scope import find_project, require_write
 from scrubjay.catalog.tables import revisions
 from scrubjay.ingest import targets
+from scrubjay.ingest.moving import file_or_folder, plan_move
 from scrubjay.ingest.store import Store
+from scrubjay.ingest.targets import Site
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.excerpt import excerpt
 from scrubjay.notes.head import read_head
 from scrubjay.notes.paths import clean_path, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
-from scrubjay.runtime.settings import Settings
-
-_CITED_LINES = re.compile(r"#L(\d{1,9})(?:-L(\d{1,9}))?$")
 
 
 def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
-    if cited := _CITED_LINES.search(request.identifier):
+    if cited := identifiers.CITED_LINES.search(request.identifier):
         request.identifier = request.identifier[: cited.start()]
         if not (request.section or request.HasField("start_line") or request.HasField("end_line")):
             request.start_line, request.end_line = int(cited[1]), int(cited[2] or cited[1])
@@ -69,20 +67,21 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
     paths: list[str | None] = [clean_path(request.path, limit), clean_path(request.destination, limit)]
     with store.catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project, request.identifier)
-        if request.identifier:
-            paths.append(_place_of(connection, project, request.identifier, store.settings))
-        elif request.title:
+        site, missing = Site(connection, project, store.settings, request.scope), False
+        if request.title and not request.identifier:
             paths.append(targets.path_for_title(request.title, request.directory, store.settings))
-    missing = bool(request.identifier) and not paths[-1]
-    return pb.LocateResponse(project_id=project.id, paths=filter(None, paths), missing=missing)
-
-
-def _place_of(connection: Connection, project: Project, identifier: str, settings: Settings) -> str | None:
-    """Refusing is left to the change itself, which may be the repeat of one that has landed."""
-    with suppress(Refusal, NoteError):
-        file = identifiers.find(connection, project, identifier)
-        return file.path if file else targets.path_for_identifier(connection, project, identifier, settings)
-    return None
+        # Refusing is left to the change itself, which may be the repeat of one that has landed.
+        with suppress(Refusal, NoteError):
+            if request.identifier:
+                file = targets.find(site, request.identifier)
+                paths.append(file.path if file else targets.path_for_identifier(site, request.identifier))
+                missing = not file and not targets.is_path(request.identifier)
+            elif request.title:
+                target = targets.for_title(site, request.title, request.directory)
+                paths.append(target.path if isinstance(target, File) else target)
+            if request.destination and not missing:
+                paths += plan_move(site, file_or_folder(site, request), request).values()
+    return pb.LocateResponse(project_id=project.id, paths=dict.fromkeys(filter(None, paths)), missing=missing)
 
 
 def _as_of(connection: Connection, file: File, version: int) -> File:

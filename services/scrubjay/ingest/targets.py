@@ -2,14 +2,69 @@
 
 from __future__ import annotations
 
-from sqlalchemy import Connection
+import re
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.catalog.files import File
-from scrubjay.catalog.scope import URL_SCHEME, Project
-from scrubjay.ingest import folders
-from scrubjay.notes.paths import clean_path, file_name_for, is_note
+from scrubjay.catalog import identifiers
+from scrubjay.catalog.files import FILE_COLUMNS, File, file_at
+from scrubjay.catalog.scope import URL_SCHEME, Project, visible_projects
+from scrubjay.catalog.tables import files, names
+from scrubjay.notes.names import Rank, name_key
+from scrubjay.notes.paths import (
+    are_twins,
+    clean_path,
+    default_permalink,
+    digest,
+    file_name_for,
+    fold,
+    is_note,
+    without_note_extension,
+)
+from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.settings import Settings
+
+_CALLED = (
+    select(*FILE_COLUMNS)
+    .join(names, names.c.file_id == files.c.id)
+    .where(names.c.project_id == bindparam("project"), names.c.key == bindparam("key"))
+    .where(names.c.rank == bindparam("rank"))
+)
+_PLACE_IN_NOTE = re.compile(r"\.(?:md|markdown)#|#\^", re.IGNORECASE)
+
+
+class Site(NamedTuple):
+    """Where a write is looked up: alike for the change itself and for the lookup that precedes it."""
+
+    connection: Connection
+    project: Project
+    settings: Settings
+    scope: Scope
+
+
+def find(site: Site, identifier: str) -> File | None:
+    file = identifiers.find(site.connection, site.project, identifier, to_change=True)
+    name = identifiers.normalised(identifier)
+    # A note that came from another project may still declare its permalink there.
+    if identifier.strip().startswith(URL_SCHEME) and "/" in name and not (file and file.permalink == name):
+        _refuse_other_project(site, fold(name.partition("/")[0]))
+    return file
+
+
+def is_path(identifier: str) -> bool:
+    name = identifiers.normalised(identifier)
+    return "/" in name or is_note(name)
+
+
+def path_for_identifier(site: Site, identifier: str) -> str | None:
+    """Where a missing note would go. A bare title names no place, so a typo in one creates nothing."""
+    name, limit = identifiers.normalised(identifier), site.settings.max_path_bytes
+    if not is_path(identifier) or name.endswith("/") or _PLACE_IN_NOTE.search(name):
+        return None
+    path = clean_path(identifiers.without_project(site.connection, site.project, identifier), limit)
+    return clean_path(path if is_note(path) else f"{path}.md", limit)
 
 
 def path_for_title(title: str, directory: str, settings: Settings) -> str:
@@ -17,18 +72,31 @@ def path_for_title(title: str, directory: str, settings: Settings) -> str:
     return clean_path(f"{folder}/{file_name_for(title)}", settings.max_path_bytes)
 
 
-def path_for_identifier(
-    connection: Connection, project: Project, identifier: str, settings: Settings
-) -> str | None:
-    """Where a missing note would go. A bare title names no place, so a typo in one creates nothing."""
-    typed = identifier.strip().removeprefix(URL_SCHEME)
-    if typed.endswith("/") or ("/" not in typed and not is_note(typed)):
-        return None
-    path = clean_path(typed, settings.max_path_bytes)
-    first, _, rest = path.partition("/")
-    if rest and first == project.slug and not folders.folder_at(connection, project, first):
-        path = rest
-    return clean_path(path if is_note(path) else f"{path}.md", settings.max_path_bytes)
+def for_title(site: Site, title: str, directory: str) -> File | str:
+    """The note with this title, or the path of the one to create."""
+    path = path_for_title(title, directory, site.settings)
+    apart = f"{without_note_extension(path)}-{digest(_title_key(title))}.md"
+    if existing := file_at(site.connection, site.project, apart):
+        return existing
+    if existing := file_at(site.connection, site.project, path):
+        return (
+            clean_path(apart, site.settings.max_path_bytes)
+            if _only_share_a_name(title, existing.title)
+            else existing
+        )
+    # `seed-list.md` with the title Seed List is the very note that the caller means.
+    twin = twin_of(site, path)
+    return twin if twin and name_key(twin.title) == name_key(title) else path
+
+
+def called(site: Site, name: str, rank: Rank) -> list[File]:
+    values = {"project": site.project.id, "key": name_key(name), "rank": rank.value}
+    return [File(*row) for row in site.connection.execute(_CALLED, values)]
+
+
+def twin_of(site: Site, path: str) -> File | None:
+    slug = default_permalink(site.project.slug, path).partition("/")[2]
+    return next((file for file in called(site, slug, Rank.SLUG) if are_twins(file.path, path)), None)
 
 
 def require_changeable(file: File, expected_checksum: str = "") -> None:
@@ -51,3 +119,24 @@ def require_checksum(file: File, expected: str) -> None:
 def require_note(file: File) -> None:
     if not is_note(file.path):
         raise Refusal(Code.INVALID_ARGUMENT, f"{file.path} is not a Markdown note, so tools cannot edit it.")
+
+
+def _refuse_other_project(site: Site, prefix: str) -> None:
+    if prefix in (site.project.slug, fold(site.project.name)):
+        return
+    for other in visible_projects(site.connection, site.scope):
+        if prefix in (other.slug, fold(other.name)):
+            message = f"That URL is in project {other.name}, not {site.project.name}. Give that project."
+            raise Refusal(Code.NOT_FOUND, message)
+
+
+def _only_share_a_name(title: str, other: str) -> bool:
+    """Whether two titles met at one file only because a file name cannot hold all of one of them."""
+    name = _title_key(file_name_for(title))
+    return _title_key(title) != _title_key(other) and (
+        name != _title_key(title) or name == _title_key(file_name_for(other))
+    )
+
+
+def _title_key(title: str) -> str:
+    return fold(without_note_extension(" ".join(title.split())))

@@ -6,31 +6,23 @@ import itertools
 import json
 from collections.abc import Callable
 
-from sqlalchemy import bindparam, select
-
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
-from scrubjay.catalog.files import FILE_COLUMNS, File, file_at
-from scrubjay.catalog.tables import files, names
+from scrubjay.catalog.files import File
 from scrubjay.ingest import folders, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe, require_size
 from scrubjay.ingest.store import Store
+from scrubjay.ingest.targets import Site
 from scrubjay.notes import edits
 from scrubjay.notes.compose import new_note, overwrite_note
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.head import read_head
-from scrubjay.notes.names import Rank, name_key
-from scrubjay.notes.paths import are_twins, default_permalink, require_portable
+from scrubjay.notes.names import Rank
+from scrubjay.notes.paths import default_permalink, parent_of, require_portable
 from scrubjay.notes.properties import set_properties
 from scrubjay.rpc.v1 import ingest_pb2 as pb
-
-_CALLED = (
-    select(*FILE_COLUMNS)
-    .join(names, names.c.file_id == files.c.id)
-    .where(names.c.project_id == bindparam("project"), names.c.key == bindparam("key"))
-    .where(names.c.rank == bindparam("rank"))
-)
+from scrubjay.runtime.settings import Settings
 
 
 def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
@@ -40,14 +32,15 @@ def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
 
     def apply(changes: Changeset) -> pb.WriteResponse:
         warnings: list[str] = []
-        target = _write_target(changes, request)
+        site = Site(changes.connection, changes.project, changes.settings, request.scope)
+        target = _write_target(site, request)
         if isinstance(target, str):
             if request.expected_checksum:
                 raise Refusal(
                     Code.NOT_FOUND, f"{target} does not exist. Leave out expected_checksum to create it."
                 )
             file = _create(
-                changes, target, request.content, warnings, request.title, note_type, tags, metadata
+                changes, site, target, request.content, warnings, request.title, note_type, tags, metadata
             )
             return pb.WriteResponse(note=file.keys(changes.project), action="created", warnings=warnings)
         targets.require_checksum(target, request.expected_checksum)
@@ -78,7 +71,8 @@ def edit(store: Store, request: pb.EditRequest) -> pb.EditResponse:
 
     def apply(changes: Changeset) -> pb.EditResponse:
         warnings: list[str] = []
-        if file := identifiers.find(changes.connection, changes.project, request.identifier):
+        site = Site(changes.connection, changes.project, changes.settings, request.scope)
+        if file := targets.find(site, request.identifier):
             targets.require_changeable(file, request.expected_checksum)
             if request.command == "find_replace":
                 # Many long replacements could fill the memory before the result is measured.
@@ -93,8 +87,8 @@ def edit(store: Store, request: pb.EditRequest) -> pb.EditResponse:
             return pb.EditResponse(note=file.keys(changes.project), action="updated", warnings=warnings)
         if request.command not in ("append", "prepend") or request.expected_checksum or request.section:
             raise identifiers.not_found(changes.connection, changes.project, request.identifier)
-        path = _new_path(changes, request.identifier)
-        file = _create(changes, path, request.content, warnings, "", None, None, metadata)
+        path = _new_path(site, request.identifier)
+        file = _create(changes, site, path, request.content, warnings, "", None, None, metadata)
         return pb.EditResponse(note=file.keys(changes.project), action="created", warnings=warnings)
 
     return store.commit(request, pb.EditResponse, apply)
@@ -107,15 +101,22 @@ def revise(changes: Changeset, file: File, change: Callable[[str], str], warning
     if text == old.text:
         return file
     if not old.is_utf8:
-        warnings.append(f"{file.path} was in {old.encoding}, and is now saved as UTF-8.")
+        warnings.append(
+            f"{file.path} was read as {old.encoding}, and is now saved as UTF-8. "
+            f"Version {file.version} holds the original bytes."
+        )
     content = describe(file.path, text.encode(), changes.settings)
-    # A note whose frontmatter was already past a limit can still be edited, and so repaired.
+    require_within_limits(content, old.text, changes.settings)
+    return changes.update(file, content)
+
+
+def require_within_limits(content: Content, old_text: str, settings: Settings) -> None:
+    """A note whose frontmatter was already past a limit can still be edited, and so repaired."""
     if (
         content.head.over_limit
-        and not read_head(file.path, old.text, changes.settings.frontmatter_limits).over_limit
+        and not read_head(content.path, old_text, settings.frontmatter_limits).over_limit
     ):
         raise _over_limit(content)
-    return changes.update(file, content)
 
 
 def _edit_body(text: str, request: pb.EditRequest) -> str:
@@ -135,28 +136,23 @@ def _edit_body(text: str, request: pb.EditRequest) -> str:
     return text
 
 
-def _write_target(changes: Changeset, request: pb.WriteRequest) -> File | str:
+def _write_target(site: Site, request: pb.WriteRequest) -> File | str:
     """The note to overwrite, or the path of the one to create."""
     if request.identifier:
-        found = identifiers.find(changes.connection, changes.project, request.identifier)
-        return found or _new_path(changes, request.identifier)
-    path = targets.path_for_title(request.title, request.directory, changes.settings)
-    if existing := file_at(changes.connection, changes.project, path):
-        return existing
-    # `seed-list.md` with the title Seed List is the very note that the caller means.
-    twin = _twin_of(changes, path)
-    return twin if twin and name_key(twin.title) == name_key(request.title) else path
+        return targets.find(site, request.identifier) or _new_path(site, request.identifier)
+    return targets.for_title(site, request.title, request.directory)
 
 
-def _new_path(changes: Changeset, identifier: str) -> str:
-    path = targets.path_for_identifier(changes.connection, changes.project, identifier, changes.settings)
+def _new_path(site: Site, identifier: str) -> str:
+    path = targets.path_for_identifier(site, identifier)
     if path is None:
-        raise identifiers.not_found(changes.connection, changes.project, identifier)
+        raise identifiers.not_found(site.connection, site.project, identifier)
     return path
 
 
 def _create(
     changes: Changeset,
+    site: Site,
     asked: str,
     body: str,
     warnings: list[str],
@@ -168,11 +164,11 @@ def _create(
     path = folders.respell(changes.connection, changes.project, asked)
     require_portable(path)
     if path != asked:
-        warnings.append(f"The folder is spelled {folders.parent_of(path)}, so the note went there.")
-    if twin := _twin_of(changes, path):
+        warnings.append(f"The folder is spelled {parent_of(path)}, so the note went there.")
+    if twin := targets.twin_of(site, path):
         raise _exists(twin)
     title = title or read_head(path, "").title
-    permalink = _free_permalink(changes, path)
+    permalink = _free_permalink(site, path)
     text = new_note(
         body,
         title=title,
@@ -188,21 +184,11 @@ def _create(
     return changes.create(content)
 
 
-def _called(changes: Changeset, name: str, rank: Rank) -> list[File]:
-    values = {"project": changes.project.id, "key": name_key(name), "rank": rank.value}
-    return [File(*row) for row in changes.connection.execute(_CALLED, values)]
-
-
-def _twin_of(changes: Changeset, path: str) -> File | None:
-    slug = default_permalink(changes.project.slug, path).partition("/")[2]
-    return next((file for file in _called(changes, slug, Rank.SLUG) if are_twins(file.path, path)), None)
-
-
-def _free_permalink(changes: Changeset, path: str) -> str:
+def _free_permalink(site: Site, path: str) -> str:
     """A note that has moved away keeps its permalink, so the next one at its path needs another."""
-    usual = default_permalink(changes.project.slug, path)
+    usual = default_permalink(site.project.slug, path)
     candidates = itertools.chain([usual], (f"{usual}-{number}" for number in itertools.count(2)))
-    return next(permalink for permalink in candidates if not _called(changes, permalink, Rank.PERMALINK))
+    return next(permalink for permalink in candidates if not targets.called(site, permalink, Rank.PERMALINK))
 
 
 def _exists(file: File) -> Refusal:

@@ -1,6 +1,7 @@
 """From a file's bytes to its text: UTF-8, UTF-16 or UTF-32 with a byte-order mark, or Windows-1252."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from charset_normalizer import from_bytes
@@ -46,6 +47,19 @@ def decode(data: bytes) -> Decoded:
         )
     encoding = match.encoding.replace("_", "-")
     return Decoded(data.decode(encoding) if encoding == "utf-8" else str(match), encoding)
+
+
+def encode_like(original: bytes, text: str) -> bytes | None:
+    """`text` in the encoding and byte-order mark of `original`. None unless both survive it exactly."""
+    old = decode(original)
+    has_byte_order = old.encoding in ("utf-16", "utf-32")
+    for codec in [f"{old.encoding}-le", f"{old.encoding}-be"] if has_byte_order else [old.encoding]:
+        with suppress(UnicodeError, NoteError):
+            if original.endswith(body := old.text.encode(codec)):
+                data = original.removesuffix(body) + text.encode(codec)
+                if decode(data).text == text:
+                    return data
+    return None
 
 
 def _sample_count(length: int) -> int:

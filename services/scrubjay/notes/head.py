@@ -11,6 +11,7 @@ from scrubjay.notes.paths import is_note, without_note_extension
 from scrubjay.notes.yaml_values import members, texts_of, value_of
 
 _TAG_SEPARATOR = re.compile(r",|\s#")
+_LOCK_LINE = re.compile(r"""(?:\A|[\r\n{,])[ \t]*["']?locked["']?[ \t]*:[ \t]*["']?(?i:true|yes|on)\b""")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def read_head(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS) 
         return Head(
             title,
             "note",
+            # A typo elsewhere in the block must not unlock the note.
+            locked=_LOCK_LINE.search(text[block.start : block.end]) is not None,
             body_offset=after_bom(text),
             problem=block.problem,
             over_limit=block.over_limit,

@@ -2,6 +2,8 @@ r"""Lines end at \n, \r\n or a lone \r. `str.splitlines` knows more breaks than 
 
 import re
 from collections.abc import Iterable
+from io import StringIO
+from itertools import accumulate
 
 BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n?|\n")
@@ -35,10 +37,7 @@ def line_at(text: str, offset: int) -> int:
 
 def line_offsets(text: str) -> list[int]:
     """Line n is `text[offsets[n - 1] : offsets[n]]`. A final line ending starts no new line."""
-    offsets = [0, *(match.end() for match in LINE_END.finditer(text))]
-    if offsets[-1] < len(text):
-        offsets.append(len(text))
-    return offsets
+    return list(accumulate(map(len, StringIO(text, newline="")), initial=0))
 
 
 def start_of_line(text: str, offset: int) -> int:

@@ -42,6 +42,10 @@ def without_note_extension(path: str) -> str:
     return _NOTE_EXTENSION.sub("", path)
 
 
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
 def clean_path(raw: str, max_bytes: int) -> str:
     """The project-relative POSIX form of a path. The root is the empty string."""
     if found := _CONTROL.search(raw):
@@ -63,12 +67,18 @@ def clean_path(raw: str, max_bytes: int) -> str:
 def require_portable(path: str) -> None:
     """Refuse a path that could not be synced to Windows."""
     for name in path.split("/"):
-        if found := _NOT_ON_WINDOWS.search(name):
-            raise NoteError(f"Windows cannot hold {found[0]!r} in the name {name!r}. Leave it out.")
-        if name.endswith((".", " ")):
-            raise NoteError(f"Windows cannot hold {name!r}, which ends in a dot or space. Leave that out.")
-        if _DEVICE.match(name):
-            raise NoteError(f"Windows reserves the name {name!r} for a device. Choose another.")
+        if objection := windows_objection(name):
+            raise NoteError(objection)
+
+
+def windows_objection(name: str) -> str | None:
+    if found := _NOT_ON_WINDOWS.search(name):
+        return f"Windows cannot hold {found[0]!r} in the name {name!r}. Leave it out."
+    if name.endswith((".", " ")):
+        return f"Windows cannot hold {name!r}, which ends in a dot or space. Leave that out."
+    if _DEVICE.match(name):
+        return f"Windows reserves the name {name!r} for a device. Choose another."
+    return None
 
 
 def file_name_for(title: str) -> str:

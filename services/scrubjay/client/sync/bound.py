@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from scrubjay.api.errors import Code, Refusal
@@ -68,9 +68,13 @@ class BoundFolders:
     def bind(self, project_id: str, folder: Path) -> None:
         with self._lock:
             self._refuse_overlap(folder, but_for=project_id)
+            absent = [place for place in (folder, *folder.parents) if not os.path.lexists(place)]
             try:
                 folder.mkdir(parents=True, exist_ok=True)
             except OSError as error:
+                for place in absent:
+                    with suppress(OSError):
+                        place.rmdir()
                 raise _refuse(folder, f"cannot be created ({explain(error)}). Give another folder") from None
             self.unbind(project_id)
             self._bindings.record(project_id, folder)
@@ -83,6 +87,21 @@ class BoundFolders:
             if worker := self._workers.pop(project_id, None):
                 worker.stop()
             self._bindings.drop(project_id)
+
+    @contextmanager
+    def unbinding(self, project_id: str) -> Iterator[None]:
+        """Sync stops while the project is removed, and goes on where it was if that fails."""
+        with self._lock:
+            if worker := self._workers.pop(project_id, None):
+                worker.stop()
+            try:
+                yield
+            except BaseException:
+                if worker:
+                    self._workers[project_id] = resumed = self._worker(project_id, worker.folder)
+                    resumed.start()
+                raise
+            self.unbind(project_id)
 
     def folder_of(self, project_id: str) -> Path | None:
         worker = self._workers.get(project_id)

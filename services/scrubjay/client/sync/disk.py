@@ -10,8 +10,8 @@ from pathlib import Path
 
 from scrubjay.client.sync.files import Found, Local, is_aged, is_folder, open_file, read_open, stamp_of
 from scrubjay.client.sync.ignore import IgnoreRules
-from scrubjay.client.sync.names import join, name_of, parent
-from scrubjay.notes.paths import fold
+from scrubjay.client.sync.names import join, name_of
+from scrubjay.notes.paths import fold, parent_of
 
 # Listing a folder this large again after each of our own writes would dominate their cost.
 _LARGE_LISTING = 128
@@ -59,7 +59,7 @@ class Disk:
     @contextmanager
     def changing(self, path: str) -> Iterator[None]:
         """Keeps a large folder's listing current across our own change to `path`."""
-        folder, name = parent(path), name_of(path)
+        folder, name = parent_of(path), name_of(path)
         stamp, names = self._listings.pop(folder, ("", {}))
         current = len(names) >= _LARGE_LISTING and stamp == stamp_of(os.lstat(self.full(folder)))
         yield
@@ -80,7 +80,7 @@ class View:
     def entries(self, path: str) -> list[Entry]:
         """Whatever lies at any spelling of `path`, the exact one first. No link is followed."""
         name = name_of(path)
-        found = [entry for folder in self._spellings(parent(path)) for entry in self._named(folder, name)]
+        found = [entry for folder in self._spellings(parent_of(path)) for entry in self._named(folder, name)]
         return sorted(found, key=lambda entry: (entry[0] != path, entry[0]))
 
     def files(self, path: str) -> list[Found]:
@@ -93,7 +93,7 @@ class View:
 
     def place(self, path: str) -> str:
         """Where a new file belongs: in folders that exist already, however they are spelled."""
-        folder = parent(path)
+        folder = parent_of(path)
         if not folder:
             return path
         existing = self._spellings(folder)

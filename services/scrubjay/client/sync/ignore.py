@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from scrubjay.client.sync.names import TEMPORARY_PREFIX, join, name_of, parent
+from scrubjay.client.sync.names import TEMPORARY_PREFIX, join, name_of
+from scrubjay.notes.paths import parent_of
 
 # Weakest first.
 IGNORE_FILES = (".gitignore", ".bmignore", ".scrubjayignore")
@@ -73,16 +74,16 @@ class IgnoreRules:
 
     def ignores(self, path: str, is_folder: bool = False) -> bool:
         if not is_folder:
-            return self.ignores(parent(path), True) or self._matches(path, False)
+            return self.ignores(parent_of(path), True) or self._matches(path, False)
         if path not in self._folders:
-            self._folders[path] = self.ignores(parent(path), True) or self._matches(path, True)
+            self._folders[path] = self.ignores(parent_of(path), True) or self._matches(path, True)
         return self._folders[path]
 
     def _matches(self, path: str, is_folder: bool) -> bool:
         name = name_of(path)
         if _NEVER.match(name) or path in self._reserved:
             return True
-        for file in self._in_force(parent(path)):
+        for file in self._in_force(parent_of(path)):
             verdict = file.verdict(_composed(path), is_folder)
             # What Git should track says nothing about what is a note: `!*/` must not let `.obsidian` in.
             if verdict is False and file.strength == 0:
@@ -94,7 +95,7 @@ class IgnoreRules:
     def _in_force(self, folder: str) -> list[_RuleFile]:
         """Strongest first; among files of one name, the deepest first."""
         if folder not in self._files:
-            inherited = self._in_force(parent(folder)) if folder else []
+            inherited = self._in_force(parent_of(folder)) if folder else []
             self._files[folder] = sorted([*self._read(folder), *inherited], key=lambda file: -file.strength)
         return self._files[folder]
 

@@ -8,21 +8,18 @@ import sys
 from collections.abc import Container, Iterator
 from pathlib import PurePosixPath
 
+from scrubjay.notes.paths import parent_of, windows_objection
+
 TEMPORARY_PREFIX = ".scrubjay-tmp-"
 # Tells our own temporary files from those that a killed process left.
 _OWN_PREFIX = f"{TEMPORARY_PREFIX}{secrets.token_hex(4)}-"
 
 _CONFLICT_MARK = re.compile(r" \(conflict [0-9a-f]{8}\)(?=(\.[^./]*)?$)")
-_NOT_ON_WINDOWS = re.compile(r'[\\:*?"<>|\x00-\x1f]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)', re.I)
 _LONGEST_NAME_BYTES = 255
 
 
 def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
-
-
-def parent(path: str) -> str:
-    return path.rpartition("/")[0]
 
 
 def name_of(path: str) -> str:
@@ -32,7 +29,7 @@ def name_of(path: str) -> str:
 def parents(path: str) -> Iterator[str]:
     """Nearest first, ending with the root."""
     while path:
-        path = parent(path)
+        path = parent_of(path)
         yield path
 
 
@@ -43,7 +40,7 @@ def is_within(path: str, scopes: Container[str]) -> bool:
 def is_safe(path: str, windows: bool = sys.platform == "win32") -> bool:
     """Whether this system would read `path` as naming a place inside the folder, and no other."""
     return not any(
-        name in ("", ".", "..") or "\0" in name or (windows and _NOT_ON_WINDOWS.search(name))
+        name in ("", ".", "..") or "\0" in name or (windows and windows_objection(name))
         for name in path.split("/")
     )
 
@@ -66,7 +63,7 @@ def conflict_copy(path: str, checksum: str) -> str:
     name = PurePosixPath(path)
     ending = f" (conflict {checksum[:8]}){name.suffix}"
     stem = name.stem.encode()[: _LONGEST_NAME_BYTES - len(ending.encode())].decode(errors="ignore")
-    return join(parent(path), stem + ending)
+    return join(parent_of(path), stem + ending)
 
 
 def conflict_original(path: str) -> str | None:

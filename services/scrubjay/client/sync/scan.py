@@ -9,8 +9,8 @@ from pathlib import Path
 
 from scrubjay.client.sync.disk import Entry, View
 from scrubjay.client.sync.files import Found, explain, is_folder, is_link
-from scrubjay.client.sync.names import is_litter, is_within, join, name_of, parent, printable
-from scrubjay.notes.paths import fold
+from scrubjay.client.sync.names import is_litter, is_within, join, name_of, printable
+from scrubjay.notes.paths import fold, parent_of
 
 VANISHED = "It vanished while the folder was being read."
 
@@ -35,7 +35,7 @@ class Scan:
 
         waiting: dict[str, os.stat_result] = {}
         for path in paths:
-            if not path or not is_within(fold(parent(path)), self.scopes):
+            if not path or not is_within(fold(parent_of(path)), self.scopes):
                 waiting.update(self._start(path))
         while waiting:
             path, status = waiting.popitem()

@@ -12,8 +12,9 @@ from scrubjay.api.errors import Refusal
 from scrubjay.api.health import FolderStatus, Problem
 from scrubjay.client.sync.engine import Engine
 from scrubjay.client.sync.ignore import IGNORE_FILES
-from scrubjay.client.sync.names import name_of, parent, printable
+from scrubjay.client.sync.names import name_of, printable
 from scrubjay.client.sync.watch import Watcher
+from scrubjay.notes.paths import parent_of
 
 _POLL_SECONDS = 2.0
 # Some changes raise no event: a mount, a network share, an overflowing queue.
@@ -108,7 +109,7 @@ class Worker:
             noticed, self._noticed = self._noticed, set()
         if any(name_of(path) in IGNORE_FILES for path in noticed):
             self._stopped.wait(_IGNORE_FILE_PAUSE_SECONDS)
-        scopes = {parent(path) if name_of(path) in IGNORE_FILES else path for path in noticed}
+        scopes = {parent_of(path) if name_of(path) in IGNORE_FILES else path for path in noticed}
 
         started = time.monotonic()
         polling = started >= self._next_poll
