@@ -37,6 +37,7 @@ def test_ignore_added_later(vault):
 
     (project.folder / "a/.scrubjayignore").unlink()
     has_paths(project, [*private, "Open.md"])
+    project.wait_for_keywords()
     assert project.found("gnome") == ["a/private/Secret.md"]
 
 

@@ -89,3 +89,18 @@ def test_a_refused_creation_leaves_the_default_and_the_disk_alone(new_home, tmp_
     assert [each["name"] for each in listed if each["is_default"]] == ["first"]
     assert not (tmp_path / "new").exists()
     assert "history is gone" in home.cli("project", "remove", "first")
+
+
+def test_recent_lists_what_is_in_the_changed_notes(project):
+    project.call("write", title="Pond", content="- [depth] Two feet\n- feeds [[Bog]]\n- [ ] Clear the weed\n")
+
+    def recent(items, **arguments):
+        return [
+            hit["text"]
+            for hit in project.call("project", command="recent", items=items, **arguments)["results"]
+        ]
+
+    assert recent("observations") == ["- [depth] Two feet"]
+    assert recent("relations") == ["- feeds [[Bog]]"]
+    assert recent("tasks") == ["- [ ] Clear the weed"]
+    assert recent("tasks", since="2999-01-01") == []

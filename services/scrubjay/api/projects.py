@@ -8,6 +8,7 @@ from pydantic import Field
 
 from scrubjay.api.base import Arguments, Mutation, Name, NoteKeys, Operation, Page, Paged, Reply
 from scrubjay.api.health import Done
+from scrubjay.api.search import Hit
 from scrubjay.api.since import SINCE
 
 
@@ -18,7 +19,9 @@ class Projects(Paged, Mutation):
     set_default: bool = Field(default=False, description="Make it the command line's default.")
     workspace: Name | None = None
     since: Name = Field(default="7d", description=SINCE)
-    items: Literal["notes"] = "notes"
+    items: Literal["notes", "observations", "relations", "tasks"] = Field(
+        default="notes", description="With recent: the changed notes, or these in them."
+    )
     page_size: int = 50
 
 
@@ -45,7 +48,7 @@ class RecentNote(NoteKeys):
 
 
 class ProjectResults(Page):
-    results: list[Project] | list[RecentNote]
+    results: list[Project] | list[RecentNote] | list[Hit]
 
     def as_text(self) -> str:
         return "\n".join([result.as_text() for result in self.results] + self.more()) or "There are none."

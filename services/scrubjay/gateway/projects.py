@@ -9,11 +9,13 @@ from pathlib import Path
 from scrubjay.api import projects
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
+from scrubjay.api.search import Search
 from scrubjay.catalog.scope import require_write
 from scrubjay.catalog.values import page_of
 from scrubjay.gateway.access import WORKSPACE, Caller
 from scrubjay.gateway.backend import Backend, Folders, request_id
 from scrubjay.gateway.messages import fields_of, require_page, to_request
+from scrubjay.gateway.reads import find_passages
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
 _FIRST_PROJECT = "main"
@@ -26,6 +28,10 @@ def project(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
     if arguments.command == "create":
         return projects.ProjectResults(results=[_create(backend, caller, arguments)])
     name = arguments.project or arguments.name
+    if arguments.command == "recent" and arguments.items != "notes":
+        asked = arguments.model_dump(include={"since", "items", "page", "page_size"})
+        hits = find_passages(backend, caller, Search(project=name, all_projects=not name, **asked))
+        return projects.ProjectResults(results=hits.results, has_more=hits.has_more, page=hits.page)
     if arguments.command == "recent":
         request = to_request(pb.RecentRequest, caller, arguments, project=name)
         return projects.ProjectResults(
