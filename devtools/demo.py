@@ -16,7 +16,7 @@ from devtools.install import program_in
 from devtools.project import DEMO, DEMO_HOME, ROOT
 
 SAMPLE_VAULT = ROOT / "examples" / "vault"
-SAMPLE_QUESTION = "our new release broke the site, how do we go back?"
+SAMPLE_QUESTION = "how do I undo a bad release?"
 
 _GENERAL_QUESTION = "what was decided, and why?"
 _COMMAND = str(program_in(Path(sys.prefix), "scrubjay"))

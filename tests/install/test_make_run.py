@@ -29,7 +29,8 @@ def cited(done, folder):
     assert hit, done.stdout
     name, first, last, shown = hit.groups()
     [file] = folder.rglob(name)
-    assert shown in file.read_text().splitlines()[int(first) - 1 : int(last or first)]
+    lines = file.read_text().splitlines()[int(first) - 1 : int(last or first)]
+    assert re.findall(r"\w+", shown) == re.findall(r"\w+", " ".join(lines))
     return name
 
 

@@ -29,7 +29,7 @@ FILTERS = (
 # In bytes, which follow a text's tokens in every script as characters do not.
 _LONGEST_SECTION = 60
 _DOUBTS = {
-    "low": "These may not answer it (confidence: low).",
+    "low": "Closest matches; none has every word (confidence: low).",
     "none": "Nothing here seems to answer it (confidence: none). The closest are:",
 }
 
