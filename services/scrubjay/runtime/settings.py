@@ -16,6 +16,7 @@ from pydantic_settings import (
     TomlConfigSettingsSource,
 )
 
+from scrubjay.api.addresses import is_confidential
 from scrubjay.notes.frontmatter import FrontmatterLimits
 
 MB = 1024 * 1024
@@ -40,6 +41,29 @@ def _bucket(url: str) -> str:
     return url
 
 
+def _https(url: str) -> str:
+    # It is quoted in a header, and paths are added to it.
+    with suppress(ValueError):
+        is_plain = re.fullmatch(r"[\w.~%:/\[\]-]+", url, re.ASCII)
+        if not url or (
+            is_plain and is_confidential(url) and urlsplit(url).hostname and urlsplit(url).port != 0
+        ):
+            return url
+    raise ValueError("write it as https://host; plain http is only for loopback")
+
+
+def _origin(url: str) -> str:
+    if urlsplit(url).path.strip("/"):
+        raise ValueError("write it as https://host, with no path")
+    return url.rstrip("/").lower()
+
+
+def _scopes(scopes: str) -> str:
+    if not re.fullmatch(r"[ !#-+\--\[\]-~]*", scopes):
+        raise ValueError("separate the scopes with spaces, and use no commas or quotes")
+    return scopes
+
+
 HttpUrl = Annotated[str, _url("http", "https")]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 LogLevel = Annotated[
@@ -56,6 +80,15 @@ class Settings(BaseSettings):
     port: int | None = Field(None, ge=0, le=65535)
     allowed_hosts: str = ""
     admin_key: str = Field("", repr=False)
+
+    public_url: Annotated[str, AfterValidator(_https), AfterValidator(_origin)] = ""
+    oidc_issuer: Annotated[str, AfterValidator(_https)] = ""
+    oidc_audience: str = ""
+    oidc_client_id: str = ""
+    oidc_scopes: Annotated[str, AfterValidator(_scopes)] = "openid email"
+    oidc_rights: Literal["", "read", "write", "manage"] = ""
+    oidc_trust_email: bool = False
+    oidc_keys_seconds: Seconds = 300
 
     service_token: str = Field("", repr=False)
     grpc_host: str = "127.0.0.1"
@@ -95,6 +128,15 @@ class Settings(BaseSettings):
     max_page_size: PositiveInt = 100
     max_graph_depth: PositiveInt = 5
     max_path_bytes: PositiveInt = 1024
+
+    @field_validator("oidc_issuer", "oidc_audience", "oidc_client_id", "oidc_rights", "oidc_trust_email")
+    @classmethod
+    def _has_what_sign_in_needs(cls, value: object, others: ValidationInfo) -> object:
+        needed = "public_url" if others.field_name == "oidc_issuer" else "oidc_issuer"
+        # One that is absent here was refused, and has its own message.
+        if value and others.data.get(needed) == "":
+            raise ValueError(f"set {needed} too")
+        return value
 
     @field_validator("encoder_url")
     @classmethod

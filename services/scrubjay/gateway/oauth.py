@@ -1,0 +1,67 @@
+"""Tells a client where to sign in and what to ask for: RFC 9728 metadata and RFC 6750 challenges."""
+
+from __future__ import annotations
+
+from fastapi import APIRouter
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.sign_in import CLIENT_ID_FIELD, LOGIN_SCOPE_FIELD, METADATA_PATH
+from scrubjay.runtime.settings import Settings
+
+# Each includes those before it.
+RIGHTS = ("read", "write", "manage")
+METADATA_PATHS = (METADATA_PATH, f"{METADATA_PATH}/mcp")
+
+
+def scope_of(right: str) -> str:
+    return f"scrubjay:{right}"
+
+
+def metadata_routes(settings: Settings) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+
+    @router.get(METADATA_PATH)
+    async def for_the_server() -> dict[str, str | list[str]]:
+        return _metadata(settings, settings.public_url)
+
+    @router.get(f"{METADATA_PATH}/mcp")
+    async def for_mcp() -> dict[str, str | list[str]]:
+        return _metadata(settings, f"{settings.public_url}/mcp")
+
+    return router
+
+
+def challenge(settings: Settings, error: str = "", right: str = "") -> str:
+    """A WWW-Authenticate value. `error` is invalid_token, or insufficient_scope with the missing `right`."""
+    if not settings.oidc_issuer:
+        return "Bearer"
+    parameters = {
+        "error": error,
+        "resource_metadata": f"{settings.public_url}{METADATA_PATH}/mcp",
+        "scope": " ".join(_scopes(settings, manage=right == "manage")),
+    }
+    return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parameters.items() if value)
+
+
+def _metadata(settings: Settings, resource: str) -> dict[str, str | list[str]]:
+    if not settings.oidc_issuer:
+        raise Refusal(Code.NOT_FOUND, "This server has no sign-in service. Use an API key.")
+    for_login = {
+        CLIENT_ID_FIELD: settings.oidc_client_id,
+        LOGIN_SCOPE_FIELD: " ".join(_scopes(settings, manage=True)),
+    }
+    return {
+        "resource": resource,
+        "resource_name": "Scrubjay",
+        "authorization_servers": [settings.oidc_issuer],
+        # A connector asks for all that is listed here, and an agent has no business managing access.
+        "scopes_supported": _scopes(settings, manage=False),
+        "bearer_methods_supported": ["header"],
+        **(for_login if settings.oidc_client_id else {}),
+    }
+
+
+def _scopes(settings: Settings, manage: bool) -> list[str]:
+    # An issuer that does not know our scopes would refuse a request for them.
+    rights = [] if settings.oidc_rights else [right for right in RIGHTS if manage or right != "manage"]
+    return [*settings.oidc_scopes.split(), *map(scope_of, rights)]
