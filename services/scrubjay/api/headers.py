@@ -1,5 +1,7 @@
 """The HTTP headers by which a client describes its connection. Values are percent-encoded."""
 
+# Chooses among the caller's workspaces.
+WORKSPACE = "scrubjay-workspace"
 # Locks the connection to one project.
 PROJECT = "scrubjay-project"
 READ_ONLY = "scrubjay-read-only"

@@ -14,7 +14,8 @@ from urllib.parse import quote
 
 from scrubjay.api import headers
 from scrubjay.api.errors import Refusal, outcome_unknown
-from scrubjay.client.connection import Answer, Connection, Unreachable
+from scrubjay.client.answer import Answer
+from scrubjay.client.connection import Connection, Unreachable
 
 _PARSE_ERROR, _INVALID_REQUEST, _INTERNAL_ERROR = -32700, -32600, -32603
 _META = "io.modelcontextprotocol/"

@@ -3,31 +3,29 @@
 from __future__ import annotations
 
 import http.client
-import json
 import os
-import selectors
+import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from urllib.parse import quote, urlsplit
 
 from scrubjay.api import headers as header_names
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.client.answer import Answer
 from scrubjay.client.home import Home
 from scrubjay.client.launcher import ensure_server
+from scrubjay.client.login import LOG_IN, Login, save_workspace, saved_login, server_of
+from scrubjay.client.sockets import Server, hung_up, server_address, socket_to
+from scrubjay.client.tokens import seconds
 
 _RETRY_SECONDS = 5
-_CONNECT_SECONDS = 5
+_RATE_LIMIT_SECONDS = 60
 _ANSWER_SECONDS = 900
 _BROKEN = (OSError, http.client.HTTPException)
 
-
-@dataclass(frozen=True)
-class Server:
-    url: str
-    key: str = field(repr=False)
+Body = bytes | Iterable[bytes] | None
 
 
 class Unreachable(Refusal):
@@ -39,42 +37,44 @@ class Unreachable(Refusal):
         self.cause, self.sent = cause, sent
 
 
-@dataclass(frozen=True)
-class Answer:
-    status: int
-    body: bytes
-    # An earlier attempt may have reached the server too.
-    resent: bool = False
-
-    def in_doubt(self, refusal: Refusal) -> bool:
-        """Whether a change may have landed in spite of this refusal: earlier, or behind a proxy."""
-        return refusal.code == Code.UNAVAILABLE and (self.resent or self.status in (500, 502, 504))
-
-    def refusal(self) -> Refusal:
-        with suppress(ValueError, LookupError, TypeError):
-            return Refusal.from_dict(json.loads(self.body))
-        if self.status == 413:
-            return Refusal(
-                Code.TOO_LARGE, "The request is larger than the server takes. Send less at a time."
-            )
-        return Refusal(
-            Code.UNAVAILABLE,
-            f"The answer (HTTP {self.status}) is not Scrubjay's. Check SCRUBJAY_URL and the server's log.",
-        )
-
-
 def team_server() -> Server | None:
-    # People paste the address that they gave their agent.
-    url = os.environ.get("SCRUBJAY_URL", "").strip().rstrip("/").removesuffix("/mcp")
+    """As the environment has it, whatever login is saved."""
+    url = server_address(os.environ.get("SCRUBJAY_URL", ""))
     return Server(url, os.environ.get("SCRUBJAY_API_KEY", "").strip()) if url else None
 
 
 def default_server() -> Server:
     """The one that SCRUBJAY_URL names, or else this home's, started if need be."""
     if server := team_server():
-        return server
+        login = _login_in_use()
+        return server_of(Home.from_environment(), login) if login else server
     home = Home.from_environment()
     return Server(ensure_server(home).url, home.local_key())
+
+
+def cloud_server() -> Server:
+    """The one that SCRUBJAY_URL names, or else the saved login's. Never the embedded one."""
+    if login := _login_in_use():
+        return server_of(Home.from_environment(), login)
+    if (server := team_server()) and server.key:
+        return server
+    raise Refusal(Code.FORBIDDEN, f"You are not logged in{f' to {server.url}' if server else ''}. {LOG_IN}")
+
+
+def choose_workspace(name: str) -> None:
+    """For every later use of the saved login. An empty name leaves the choice to the server."""
+    if not cloud_server().renew:
+        raise Refusal(
+            Code.INVALID_ARGUMENT,
+            f"The workspace is kept with a saved login, and SCRUBJAY_API_KEY is in use. Unset it. {LOG_IN}",
+        )
+    save_workspace(Home.from_environment(), name)
+
+
+def _login_in_use() -> Login | None:
+    named = team_server()
+    login = None if named and named.key else saved_login(Home.from_environment())
+    return login if login and (named is None or named.url == login.url) else None
 
 
 def narrowing_headers(project: str | None, read_only: bool) -> dict[str, str]:
@@ -113,37 +113,64 @@ class Connection:
 
     @contextmanager
     def exchange(
-        self, method: str, path: str, body: bytes | Iterable[bytes] | None, headers: Mapping[str, str]
+        self, method: str, path: str, body: Body, headers: Mapping[str, str]
     ) -> Iterator[http.client.HTTPResponse]:
-        server, socket = self._open()
-        reusable = False
-        try:
-            signed = {**self._headers, **headers, "authorization": f"Bearer {server.key}"}
-            # A server that refuses a large body answers and hangs up while it is still being sent.
-            with suppress(BrokenPipeError, ConnectionResetError):
-                socket.request(method, urlsplit(server.url).path.rstrip("/") + path, body, signed)
-            response = socket.getresponse()
-            yield response
-            reusable = response.isclosed() and response.status < 400 and socket.sock is not None
-        except _BROKEN as error:
-            raise Unreachable(f"{server.url}: {error}", sent=True) from error
-        finally:
-            self._idle.put((server, socket)) if reusable else socket.close()
+        """After a 429 or 401 nothing was done, so the request is repeated: later, or with a new token."""
+        deadline, may_renew = None, True
+        while True:
+            with self._attempt(method, path, body, headers) as (server, response):
+                pause = None
+                if response.status == 429:
+                    deadline = deadline or time.monotonic() + _RATE_LIMIT_SECONDS
+                    pause = _pause(response.getheader("retry-after", ""), deadline)
+                elif response.status == 401 and may_renew and server.renew and server.renew():
+                    pause, may_renew = 0, False
+                if pause is None or isinstance(body, Iterator):
+                    yield response
+                    return
+            time.sleep(pause)
 
     def close(self) -> None:
         with suppress(Empty):
             while True:
                 self._idle.get_nowait()[1].close()
 
+    @contextmanager
+    def _attempt(
+        self, method: str, path: str, body: Body, headers: Mapping[str, str]
+    ) -> Iterator[tuple[Server, http.client.HTTPResponse]]:
+        server, socket = self._open()
+        reusable = False
+        try:
+            signed = {**self._headers, **headers, **_credentials(server)}
+            # A server that refuses a large body answers and hangs up while it is still being sent.
+            with suppress(BrokenPipeError, ConnectionResetError):
+                socket.request(method, urlsplit(server.url).path.rstrip("/") + path, body, signed)
+            response = socket.getresponse()
+            yield server, response
+            reusable = response.isclosed() and response.status < 400 and socket.sock is not None
+        except _BROKEN as error:
+            raise Unreachable(f"{server.url}: {error}", sent=True) from error
+        finally:
+            self._idle.put((server, socket)) if reusable else socket.close()
+
     def _open(self) -> tuple[Server, http.client.HTTPConnection]:
         with suppress(Empty):
             while True:
                 server, socket = self._idle.get_nowait()
-                if not _hung_up(socket):
-                    return server, socket
-                socket.close()
+                with ExitStack() as unless_used:
+                    unless_used.callback(socket.close)
+                    # A saved login changes while its sockets stay open.
+                    current = self._find_server() if server.renew else server
+                    if current.url == server.url and not hung_up(socket):
+                        unless_used.pop_all()
+                        return current, socket
         server = self._find_server()
-        socket = _socket_to(server)
+        if not (server.key.isascii() and server.key.isprintable()):
+            raise Refusal(
+                Code.INVALID_ARGUMENT, "SCRUBJAY_API_KEY holds characters that no key has. Copy it again."
+            )
+        socket = socket_to(server.url)
         try:
             socket.connect()
         except (OSError, UnicodeError) as error:
@@ -153,22 +180,12 @@ class Connection:
         return server, socket
 
 
-def _socket_to(server: Server) -> http.client.HTTPConnection:
-    if not (server.key.isascii() and server.key.isprintable()):
-        raise Refusal(
-            Code.INVALID_ARGUMENT, "SCRUBJAY_API_KEY holds characters that no key has. Copy it again."
-        )
-    with suppress(ValueError, http.client.InvalidURL):
-        url = urlsplit(server.url)
-        if url.scheme in ("http", "https") and url.hostname and url.port != 0 and url.path.isascii():
-            kind = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
-            return kind(url.netloc, timeout=_CONNECT_SECONDS)
-    raise Refusal(
-        Code.INVALID_ARGUMENT, f"{server.url!r} is no server address. Write it as https://host:port."
-    )
+def _credentials(server: Server) -> dict[str, str]:
+    chosen = {header_names.WORKSPACE: quote(server.workspace, errors="replace")} if server.workspace else {}
+    return chosen | {"authorization": f"Bearer {server.key}"}
 
 
-def _hung_up(socket: http.client.HTTPConnection) -> bool:
-    with selectors.DefaultSelector() as selector:
-        selector.register(socket.sock, selectors.EVENT_READ)
-        return bool(selector.select(0))
+def _pause(retry_after: str, deadline: float) -> float | None:
+    """None if the wait would outlast the deadline. The jitter keeps threads from returning together."""
+    pause = seconds(retry_after, 1) + random.uniform(0.05, 0.25)
+    return pause if time.monotonic() + pause < deadline else None

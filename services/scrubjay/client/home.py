@@ -46,6 +46,10 @@ class Home:
         return self.root / "local.key"
 
     @property
+    def login_file(self) -> Path:
+        return self.root / "login.json"
+
+    @property
     def log_file(self) -> Path:
         return self.root / "server.log"
 
@@ -82,7 +86,7 @@ class Home:
     def ensure_local_key(self) -> str:
         """Only for the holder of the server lock."""
         if not (self.key_file.exists() and self.local_key()):
-            _replace(self.key_file, secrets.token_urlsafe(32))
+            replace_privately(self.key_file, secrets.token_urlsafe(32))
         self.key_file.chmod(0o600)
         return self.local_key()
 
@@ -96,10 +100,10 @@ class Home:
         return None
 
     def record_server(self, record: ServerRecord) -> None:
-        _replace(self.root / "server.json", json.dumps(asdict(record) | {"home": str(self.root)}))
+        replace_privately(self.root / "server.json", json.dumps(asdict(record) | {"home": str(self.root)}))
 
 
-def _replace(path: Path, text: str) -> None:
+def replace_privately(path: Path, text: str) -> None:
     draft = path.with_suffix(".new")
     draft.unlink(missing_ok=True)
     draft.touch(0o600)

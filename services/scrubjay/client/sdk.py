@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Self
@@ -15,14 +15,25 @@ from scrubjay.api import headers
 from scrubjay.api.base import A, Mutation, Operation, R
 from scrubjay.api.errors import outcome_unknown
 from scrubjay.api.journal import Blob
-from scrubjay.client.connection import Answer, Connection, Server, Unreachable, default_server
+from scrubjay.client.answer import Answer
+from scrubjay.client.connection import Connection, Unreachable, default_server
+from scrubjay.client.sockets import Server
 
 
 class Client:
-    """Thread-safe. Without a URL it uses SCRUBJAY_URL, or the embedded server. Raises `Refusal`."""
+    """Thread-safe. Without a URL it uses SCRUBJAY_URL, or the embedded server. Raises `Refusal`.
 
-    def __init__(self, url: str | None = None, key: str = "", agent: str = "sdk") -> None:
-        self._connection = Connection(partial(Server, url, key) if url else default_server)
+    When the server asks it to slow down, a call waits and repeats, for a minute at most.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str = "",
+        agent: str = "sdk",
+        find_server: Callable[[], Server] = default_server,
+    ) -> None:
+        self._connection = Connection(partial(Server, url, key) if url else find_server)
         self._headers = {headers.AGENT: quote(agent)}
 
     def call(self, operation: Operation[A, R], arguments: A) -> R:
@@ -43,6 +54,7 @@ class Client:
         raise outcome_unknown(request_id) if changes and answer.in_doubt(refusal) else refusal
 
     def upload(self, project: str, chunks: Iterable[bytes]) -> Blob:
+        """An iterator can be sent only once. To outlast a rate limit, `chunks` must start over."""
         with self._connection.exchange(
             "PUT", f"/api/v1/blobs?project={quote(project)}", chunks, self._headers
         ) as response:

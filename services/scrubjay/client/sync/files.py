@@ -89,6 +89,16 @@ def chunks_of(opened: BinaryIO) -> Iterator[bytes]:
         yield chunk
 
 
+@dataclass(frozen=True)
+class Chunks:
+    """Starts over each time it is iterated, so that a refused upload can be sent again."""
+
+    opened: BinaryIO
+
+    def __iter__(self) -> Iterator[bytes]:
+        return chunks_of(self.opened)
+
+
 def read_open(path: str, opened: BinaryIO) -> Local:
     # The stamp comes first: an edit during the read then shows as a change at the next look.
     status = os.fstat(opened.fileno())

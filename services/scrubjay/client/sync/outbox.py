@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from scrubjay.api.errors import Code
 from scrubjay.api.journal import COMMIT, COMMIT_BYTES, Commit, FileChange, Outcome
-from scrubjay.client.sync.files import Found, Local, chunks_of, open_file
+from scrubjay.client.sync.files import Chunks, Found, Local, open_file
 from scrubjay.client.sync.records import Base, Head
 from scrubjay.client.sync.replica import Replica
 from scrubjay.notes.paths import fold
@@ -121,5 +121,5 @@ def upload(replica: Replica, path: str) -> Local:
     """Streams a large file to the server, for a commit to name by its checksum."""
     with open_file(replica.disk.full(path)) as opened:
         found = Found.of(path, os.fstat(opened.fileno()))
-        blob = replica.remote.upload(replica.project_id, chunks_of(opened))
+        blob = replica.remote.upload(replica.project_id, Chunks(opened))
     return Local(replace(found, size=blob.size), blob.checksum)
