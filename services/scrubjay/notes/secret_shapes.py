@@ -60,11 +60,11 @@ _KEY_CLOSING = re.compile(r"END [A-Z0-9 ]{0,30}PRIVATE KEY")
 _KEY_DATA = re.compile(rf"(?<!\\)(?={_BASE64}{{0,40}}[a-z])(?={_BASE64}{{0,40}}[A-Z]){_BASE64}{{20,}}")
 _UP_TO_LAST_DATA = re.compile(rf".*(?<!\\){_BASE64}", re.DOTALL)
 # What can lie between two lines of a key: indentation, quotes, comment marks, escaped line breaks.
-_GAP = r"""(?:[\s>"'`#*,|-]|\\+[nr]|\\|<br ?/?>|(?:\+|//)(?=\s))"""
+_GAP = r"""(?:[\s>"'`#*,|-]|\\++[nr]?|<br ?/?>|(?:\+|//)(?=\s))"""
 _HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset|Hash):[^\r\n\\]*+"
 _UNCLOSED_KEY = re.compile(
     rf"(?:{_GAP}|{_HEADER})*+({_BASE64}{{20,}}+(?:{_GAP}++{_BASE64}{{20,}}+)*+"
-    rf"""(?:(?:(?:\r\n?|\n)[ \t>]*+|\\n){_BASE64}++(?=[\r\n"'\\]|\Z))?)"""
+    rf"""(?:(?:(?:\r\n?|\n)[ \t>#]*+|\\n){_BASE64}++(?=[\r\n"'\\]|\Z))?)"""
 )
 
 

@@ -1,11 +1,12 @@
 """Find the keys, tokens and passwords in a text, and mask them."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scrubjay.notes.lines import splice
+from scrubjay.notes.secret_labels import labelled
 from scrubjay.notes.secret_shapes import Span, private_keys, tokens
 
 # No Markdown or YAML syntax, and no word for an index to match. Its length says nothing of the secret's.
@@ -50,18 +51,15 @@ def _masked(text: str, secret: Secret) -> str:
 
 
 def _spans(text: str) -> list[Span]:
-    """The surest kinds first."""
-    return [*private_keys(text), *_unescaped_tokens(text)]
-
-
-def _unescaped_tokens(text: str) -> Iterator[Span]:
-    r"""Formatters and web clippers write `_` as `\_`, in a token too."""
-    if "\\_" not in text:
-        yield from tokens(text)
-        return
+    """The surest kinds first. Formatters and web clippers put a backslash before `_`, in a token too."""
+    unescaped = _MARKDOWN_ESCAPE.sub("", text) if "\\_" in text else text
+    spans = [*private_keys(unescaped), *tokens(unescaped), *labelled(unescaped)]
+    if not spans or unescaped is text:
+        return spans
     cuts = [escape.start() - count for count, escape in enumerate(_MARKDOWN_ESCAPE.finditer(text))]
-    for start, end, kind in tokens(_MARKDOWN_ESCAPE.sub("", text)):
-        yield start + bisect_left(cuts, start), end + bisect_right(cuts, end - 1), kind
+    return [
+        (start + bisect_left(cuts, start), end + bisect_left(cuts, end), kind) for start, end, kind in spans
+    ]
 
 
 def _merged(spans: list[Span]) -> Iterator[Span]:
