@@ -28,6 +28,17 @@ _DEFAULTS = re.compile(
     """,
     re.X,
 )
+# Files, never folders or notes. `.env`, `.netrc` and their kin start with a dot, and so are out already.
+_CREDENTIALS = re.compile(
+    r"""
+    \.(env | pem | key | ppk | p8 | p12 | pfx | jks | keystore | keytab | kdbx? | ovpn | kubeconfig)$
+    | \.(tfstate(\.\d+)?(\.backup)? | tfvars(\.json)?)$
+    | ^id_(rsa | dsa | ecdsa | ed25519)([_-][\w-]*)?$ | ^(_netrc | credentials | kubeconfig | htpasswd)$
+    | (^|[._-])(credentials | secrets?)\.(json | ya?ml | toml | ini | csv)$ | accesskeys\.csv$
+    | (service[_-]?account | ^client_secret | firebase-adminsdk).*\.json$
+    """,
+    re.X | re.I,
+)
 _CHARACTER_CLASSES = {
     "[:alnum:]": "a-zA-Z0-9",
     "[:alpha:]": "a-zA-Z",
@@ -90,7 +101,7 @@ class IgnoreRules:
                 break
             if verdict is not None:
                 return verdict
-        return _DEFAULTS.search(name) is not None
+        return bool(_DEFAULTS.search(name) or (not is_folder and _CREDENTIALS.search(name)))
 
     def _in_force(self, folder: str) -> list[_RuleFile]:
         """Strongest first; among files of one name, the deepest first."""
