@@ -8,6 +8,7 @@ import httpx
 import numpy as np
 
 from scrubjay.embed.encoder import Encoded, unit
+from scrubjay.notes.secrets import mask
 from scrubjay.runtime.errors import Unavailable
 
 _BATCH = 64
@@ -30,8 +31,10 @@ class EndpointEncoder:
         ]
 
     def _post(self, texts: Sequence[str]) -> list[Encoded]:
+        # Passages come masked already, but this is the one place where text leaves the server.
+        request = {"model": self._model, "input": [mask(text) for text in texts]}
         try:
-            response = self._http.post("embeddings", json={"model": self._model, "input": list(texts)})
+            response = self._http.post("embeddings", json=request)
         except httpx.HTTPError as error:
             raise Unavailable(f"The encoder endpoint cannot be reached ({type(error).__name__}).") from None
         if not response.is_success:

@@ -13,6 +13,7 @@ from scrubjay.catalog.tables import observations, passages, properties, tasks
 from scrubjay.notes.document import parse_note
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
+from scrubjay.notes.masked import mask_note
 from scrubjay.notes.paths import is_note
 from scrubjay.parse.rows import Rows, rows_of
 from scrubjay.runtime.blobs import Blobs
@@ -36,7 +37,10 @@ def _parse(pipeline: Pipeline, blobs: Blobs, file: File) -> Rows:
             text = decode(blobs.get(file.project_id, file.checksum)).text
         except NoteError as error:
             problem = str(error)
-    return rows_of(file, parse_note(file.path, text, pipeline.settings.frontmatter_limits), problem)
+    limits = pipeline.settings.frontmatter_limits
+    # Both indexes and the encoder read only these rows, so what is masked here reaches none of them.
+    masked = mask_note(file.path, text, limits)
+    return rows_of(file._replace(path=masked.path), parse_note(masked.path, masked.text, limits), problem)
 
 
 def _save(parsed: dict[str, Rows], connection: Connection, file_ids: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
+from scrubjay.notes.secrets import mask
 from scrubjay.runtime.settings import Settings
 
 tracer = trace.get_tracer("scrubjay")
@@ -29,12 +30,12 @@ class _JsonFormatter(logging.Formatter):
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname,
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": mask(record.getMessage()),
         }
         if trace_id := trace.get_current_span().get_span_context().trace_id:
             line["trace_id"] = trace.format_trace_id(trace_id)
         if record.exc_info:
-            line["exception"] = self.formatException(record.exc_info)
+            line["exception"] = mask(self.formatException(record.exc_info))
         return json.dumps(line)
 
 
@@ -52,8 +53,10 @@ def start_telemetry(settings: Settings, service: str) -> Callable[[], None]:
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
+    from scrubjay.runtime.masked_spans import MaskingExporter
+
     provider = TracerProvider(resource=Resource.create({"service.name": service}))
     exporter = OTLPSpanExporter(f"{settings.otlp_endpoint.rstrip('/')}/v1/traces", timeout=3)
-    provider.add_span_processor(BatchSpanProcessor(exporter, schedule_delay_millis=500))
+    provider.add_span_processor(BatchSpanProcessor(MaskingExporter(exporter), schedule_delay_millis=500))
     trace.set_tracer_provider(provider)
     return provider.shutdown

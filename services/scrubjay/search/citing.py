@@ -13,6 +13,7 @@ from scrubjay.catalog.tables import files, passages, properties
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.lines import BOM, storable, with_newline
+from scrubjay.notes.masked import mask_note
 from scrubjay.notes.paths import is_note
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.runtime.blobs import Blobs
@@ -91,17 +92,16 @@ class Citer:
             yield hit
 
     def lines_of(self, file_id: str) -> list[str]:
+        """Masked as parse masks them, so that its passages are found among them."""
         if file_id not in self._files:
             with self._catalog.reading() as connection:
                 self._files |= files_with_ids(connection, [file_id])
         if file_id not in self._lines:
             file, text = self._files.get(file_id), ""
             with suppress(NoteError):
-                text = (
-                    decode(self._blobs.get(file.project_id, file.checksum)).text
-                    if file and is_note(file.path)
-                    else ""
-                )
+                if file and is_note(file.path):
+                    stored = decode(self._blobs.get(file.project_id, file.checksum)).text
+                    text = mask_note(file.path, stored).text
             self._lines[file_id] = (
                 storable(with_newline(text.removeprefix(BOM), "\n")).removesuffix("\n").split("\n")
             )
