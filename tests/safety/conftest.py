@@ -5,8 +5,11 @@ from contextlib import closing, contextmanager
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.search import SEARCH
 from scrubjay.catalog.database import Catalog
 from tests.support.product import Product
+from tests.support.waiting import wait_until
 from tests.support.web import serving
 
 SETTINGS = {"SCRUBJAY_LEASE_SECONDS": "3", "SCRUBJAY_SWEEP_SECONDS": "0.5", "SCRUBJAY_LOG_LEVEL": "DEBUG"}
@@ -64,8 +67,17 @@ def catalog(request, product, project):
         yield catalog
 
 
+def reaches_search(product):
+    """The gateway takes up to half a second to try a lost service again."""
+    try:
+        product.rest(SEARCH, all_projects=True)
+    except Refusal as refusal:
+        return refusal.code != Code.UNAVAILABLE
+    return True
+
+
 @pytest.fixture
-def without(servers):
+def without(servers, cluster):
     """`with without("embed"):` kills those services or stores, and starts them again afterwards."""
 
     @contextmanager
@@ -76,5 +88,6 @@ def without(servers):
             yield
         finally:
             servers.start()
+            wait_until(lambda: reaches_search(cluster))
 
     return killed

@@ -53,7 +53,8 @@ def test_sync_embeds_changes_only(project, catalog):
     project.put({"Facts.md": "".join(f"- [fact] Row {number} is sown\n" for number in range(400))})
     project.settle()
     mark_vectors(catalog, project)
-    edit = {"command": "find_replace", "find_text": "Row 7 is sown", "content": "Row 7 is harvested"}
+    # Far enough down to be no part of the note's overview, which is embedded too.
+    edit = {"command": "find_replace", "find_text": "Row 307 is sown", "content": "Row 307 is harvested"}
     project.call("edit", identifier="Facts.md", **edit)
     project.settle()
     with catalog.reading() as connection:
