@@ -116,7 +116,7 @@ class _Process:
             from scrubjay.ingest import service as ingest
             from scrubjay.ingest.store import Store
 
-            ingest.serve(self._grpc, Store(self._catalog, self._blobs, pipeline.bus, settings))
+            ingest.serve(self._grpc, background, Store(self._catalog, self._blobs, pipeline.bus, settings))
         if "parse" in services:
             from scrubjay.parse import service as parse
 
@@ -143,19 +143,22 @@ class _Process:
         log.info("%s listening for gRPC on port %s", ", ".join(services), self._grpc.port)
 
     def run_gateway(self, embedded: bool) -> None:
-        from scrubjay.gateway.access import Gate
         from scrubjay.gateway.app import build_app
         from scrubjay.gateway.backend import Backend
+        from scrubjay.gateway.gate import Gate
         from scrubjay.gateway.http_server import listen, serve_http, url_of
         from scrubjay.gateway.operations import Operations
+        from scrubjay.gateway.teams.workspaces import ensure_default
 
         settings, home = self._settings, self._home
         last = home.last_server()
         listener = self._cleanup.enter_context(listen(settings.host, settings.port, last.port if last else 0))
         record = ServerRecord(url_of(listener), listener.getsockname()[1], os.getpid(), secrets.token_hex(8))
-        gate = Gate(self._catalog, settings.admin_key, home.ensure_local_key() if embedded else "")
+        local_key = home.ensure_local_key() if embedded else ""
+        gate = Gate(self._catalog, settings, ensure_default(self._catalog), local_key, sign_in=None)
         ingest = self._peer("ingest", settings.ingest_address, IngestServiceStub)
-        backend = Backend(settings, ingest, self._peer("search", settings.search_address, SearchServiceStub))
+        search = self._peer("search", settings.search_address, SearchServiceStub)
+        backend = Backend(settings, self._catalog, gate, ingest, search)
         if embedded:
             from scrubjay.client.sync.bound import BoundFolders
 
@@ -169,7 +172,7 @@ class _Process:
         log.info("Serving MCP at %s/mcp and REST at %s/api/v1", record.url, record.url)
         # What was imported stays for good, so the collector need not walk it again and again.
         gc.freeze()
-        app = build_app(backend, gate, record.instance, self._stopping.set if embedded else None)
+        app = build_app(backend, record.instance, self._stopping.set if embedded else None)
         serve_http(listener, app, self._stopping)
 
 

@@ -18,7 +18,9 @@ class Shelf:
         self.catalog, self.events, self._checksums = catalog, [], {}
         self.scope = Scope(workspace_id=new_id(), can_write=True, author="ann")
         with catalog.writing() as connection:
-            connection.execute(insert(workspaces), {"id": self.scope.workspace_id, "name": new_id()})
+            connection.execute(
+                insert(workspaces), {"id": self.scope.workspace_id, "name": new_id(), "created_at": 0}
+            )
         self.store = Store(catalog, open_blobs(None, blob_folder, "", ""), self, Settings())
         request = pb.CreateProjectRequest(scope=self.scope, name="garden", request_id=new_id())
         self.project_id = projects.create(self.store, request).project.id

@@ -49,7 +49,7 @@ def test_another_workspace_sees_and_changes_nothing(servers, team_project, tmp_p
     revisions = planted(team_project).revisions()
     stranger = Scope(workspace_id=new_id(), can_write=True, author="stranger")
     with closing(Catalog(servers.env["SCRUBJAY_CATALOG_URL"], tmp_path)) as catalog, catalog.writing() as db:
-        db.execute(insert(workspaces), {"id": stranger.workspace_id, "name": new_id()})
+        db.execute(insert(workspaces), {"id": stranger.workspace_id, "name": new_id(), "created_at": 0})
     arguments = {"scope": stranger, "identifier": "Leeks.md", "checksum": revisions[0].checksum}
     arguments |= {"query": "leeks", "mode": "text", "page": 1, "page_size": 10, "with_files": True}
 

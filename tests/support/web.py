@@ -18,6 +18,8 @@ def serving(answer):
                 self.end_headers()
                 self.wfile.write(reply[1])
 
+        do_GET = do_POST
+
         def log_message(self, *_arguments):
             pass
 

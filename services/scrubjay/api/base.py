@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -52,6 +52,8 @@ Names = Annotated[list[Name], BeforeValidator(_list_from_text)]
 JsonObject = Annotated[dict[str, Any], BeforeValidator(_object_from_text)]
 # Protocol buffers send a missing string as an empty one.
 OptionalText = Annotated[str | None, BeforeValidator(lambda value: value or None)]
+# Each includes those before it.
+Rights = Literal["read", "write", "manage"]
 
 
 class Arguments(BaseModel):
@@ -81,6 +83,14 @@ class Arguments(BaseModel):
             if any(fault["type"] == "extra_forbidden" for fault in faults):
                 causes.append(f"The arguments are: {', '.join(cls.model_fields)}")
             raise Refusal(Code.INVALID_ARGUMENT, ". ".join(causes) + ".") from None
+
+    def named_projects(self) -> list[str]:
+        """They decide which workspace the call is about."""
+        return list(filter(None, [getattr(self, "project", None), *(getattr(self, "projects", None) or [])]))
+
+
+class InWorkspace(Arguments):
+    workspace: Name | None = Field(default=None, description="Left out, the caller's usual one.")
 
 
 class InProject(Arguments):
@@ -161,3 +171,9 @@ class Operation(Generic[A, R]):
     destructive: bool = False
     idempotent: bool = False
     default_format: str = "text"
+    # What a key must allow, when `read_only` does not say.
+    needs: Rights | None = None
+
+    @property
+    def rights(self) -> Rights:
+        return self.needs or ("read" if self.read_only else "write")

@@ -2,6 +2,8 @@
 
 # Locks the connection to one project.
 PROJECT = "scrubjay-project"
+# The workspace that a bare project name means, for a caller who is in several.
+WORKSPACE = "scrubjay-workspace"
 READ_ONLY = "scrubjay-read-only"
 # The program that acts for the caller, as revisions record it.
 AGENT = "scrubjay-agent"

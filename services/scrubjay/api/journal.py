@@ -27,6 +27,7 @@ class Revision(Reply):
     checksum: str = Field(description="For a deletion, that of the bytes that were deleted.")
     size: int
     author: str
+    key: str = Field(default="", description="The name of the key that they used.")
     at: str
 
 

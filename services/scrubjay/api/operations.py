@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from scrubjay.api import context, finding, health, journal, projects, reading, search, writing
+from scrubjay.api import (
+    accounts,
+    audit,
+    context,
+    finding,
+    health,
+    journal,
+    keys,
+    projects,
+    reading,
+    search,
+    shares,
+    writing,
+)
 from scrubjay.api.base import Operation
 
 TOOLS: tuple[Operation[Any, Any], ...] = (
@@ -18,6 +31,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     finding.FIND,
     context.CONTEXT,
     projects.PROJECT,
+    projects.PROJECT_DELETE,
 )
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *TOOLS,
@@ -30,4 +44,20 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     health.REINDEX,
     journal.CHANGES,
     journal.COMMIT,
+    accounts.WHOAMI,
+    accounts.LIST_WORKSPACES,
+    accounts.CREATE_WORKSPACE,
+    accounts.SET_WORKSPACE,
+    accounts.REMOVE_WORKSPACE,
+    accounts.LIST_MEMBERS,
+    accounts.ADD_MEMBER,
+    accounts.REMOVE_MEMBER,
+    accounts.SHARE_PROJECT,
+    keys.LIST_KEYS,
+    keys.CREATE_KEY,
+    keys.REVOKE_KEY,
+    shares.LIST_SHARES,
+    shares.CREATE_SHARE,
+    shares.SET_SHARE,
+    audit.AUDIT,
 )

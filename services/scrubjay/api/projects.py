@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from scrubjay.api.base import Arguments, Mutation, Name, NoteKeys, Operation, Page, Paged, Reply
+from scrubjay.api.accounts import Visibility
+from scrubjay.api.base import Arguments, InWorkspace, Mutation, Name, NoteKeys, Operation, Page, Paged, Reply
 from scrubjay.api.health import Done
 from scrubjay.api.search import Hit
 from scrubjay.api.since import SINCE
@@ -18,11 +19,15 @@ class Projects(Paged, Mutation):
     path: Name | None = Field(default=None, description="A folder on this computer to keep it in.")
     set_default: bool = Field(default=False, description="Make it the command line's default.")
     workspace: Name | None = None
+    visibility: Visibility = Field(default="workspace", description="With create: who sees it.")
     since: Name = Field(default="7d", description=SINCE)
     items: Literal["notes", "observations", "relations", "tasks"] = Field(
         default="notes", description="With recent: the changed notes, or these in them."
     )
     page_size: int = 50
+
+    def named_projects(self) -> list[str]:
+        return list(filter(None, [self.name if self.command == "create" else self.project or self.name]))
 
 
 class Project(Reply):
@@ -30,20 +35,24 @@ class Project(Reply):
     name: str
     is_default: bool
     created_at: str
+    workspace: str
+    visibility: Literal["workspace", "private"]
     path: str | None = None
 
     def as_text(self) -> str:
-        return f"{self.name}{' (default)' if self.is_default else ''}{f'  {self.path}' if self.path else ''}"
+        marks = " (default)" * self.is_default + " (private)" * (self.visibility == "private")
+        return f"{self.name}{marks}{f'  {self.path}' if self.path else ''}"
 
 
 class RecentNote(NoteKeys):
     action: str
     author: str
     agent: str
+    key: str
     created_at: str
 
     def as_text(self) -> str:
-        who = f"{self.author} ({self.agent})" if self.agent else self.author
+        who = f"{self.author} ({', '.join(filter(None, [self.key, self.agent]))})"
         return f"{self.updated_at[:16]}  {self.project}: {self.file_path} {self.action} by {who}"
 
 
@@ -66,12 +75,29 @@ class RemoveProject(NamedProject):
     delete_notes: bool = Field(default=False, description="Needed when no bound folder keeps the notes.")
 
 
+class DeleteProject(InWorkspace):
+    name: Name = Field(min_length=1)
+    delete_notes: bool = Field(default=False, description="Needed when no bound folder keeps the notes.")
+
+    def named_projects(self) -> list[str]:
+        return [self.name]
+
+
 PROJECT = Operation(
     "project",
     Projects,
     ProjectResults,
     "List projects, create one, or see which notes changed recently. "
     'Example: {"command": "recent", "since": "2d"}',
+    needs="read",
+)
+PROJECT_DELETE = Operation(
+    "project_delete",
+    DeleteProject,
+    Done,
+    "Remove a project and all its history, for good. Only when a person has asked for it.",
+    destructive=True,
+    needs="manage",
 )
 DEFAULT_PROJECT = Operation(
     "default_project", NamedProject, Done, "Make a project the command line's default.", idempotent=True
@@ -83,4 +109,5 @@ REMOVE_PROJECT = Operation(
     Done,
     "Remove a project and its history. A bound folder stays.",
     destructive=True,
+    needs="manage",
 )

@@ -1,16 +1,19 @@
-"""The `since` argument: how far back to look."""
+"""The `since` and `expires` arguments: how far back to look, and how long something lasts."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from scrubjay.api.errors import Code, Refusal
 
 SINCE = "Only what changed since: 7d, 2 weeks, yesterday or a date."
+EXPIRES = "A span (12h, 30d, 6 months), a date, or never."
 
 _SPAN = re.compile(r"(?:last |past )?(\d{1,5})? ?([a-z]+?)s?(?: ago)?")
 _HOURS = {"min": 1 / 60, "minute": 1 / 60, "h": 1, "hour": 1, "d": 24, "day": 24, "w": 168, "week": 168}
+_HOURS |= {"s": 1 / 3600, "sec": 1 / 3600, "second": 1 / 3600}
 _HOURS |= {"mo": 720, "month": 720, "y": 8760, "year": 8760}
 
 
@@ -30,3 +33,23 @@ def parse_since(text: str | None, now: datetime) -> datetime:
         forms = "a span (12h, 7d, 2 weeks, 3 months), today, yesterday or a date (2026-03-04)"
         raise Refusal(Code.INVALID_ARGUMENT, f"since is {text!r}; give {forms}.") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+
+
+def parse_expiry(text: str, now: datetime) -> datetime | None:
+    words = " ".join(text.lower().split())
+    if words == "never":
+        return None
+    with suppress(ValueError, OverflowError):
+        if (
+            (span := _SPAN.fullmatch(words))
+            and span[2] in _HOURS
+            and words[0].isdigit()
+            and "ago" not in words
+        ):
+            moment = now + timedelta(hours=int(span[1]) * _HOURS[span[2]])
+        else:
+            moment = datetime.fromisoformat(text.strip())
+        moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
+        if now < moment and moment.year < 9999:
+            return moment
+    raise Refusal(Code.INVALID_ARGUMENT, f"expires is {text!r}, which is no time in the future. {EXPIRES}")

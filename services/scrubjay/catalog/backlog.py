@@ -163,7 +163,8 @@ def redo(connection: Connection, lease: Lease, file_ids: Iterable[str]) -> None:
     owners = {*lease.files.values()}
     remaining = set(connection.scalars(select(projects.c.id).where(projects.c.id.in_(owners))))
     if gone := [{"id": each, "workspace_id": lease.workspace_id} for each in owners - remaining]:
-        connection.execute(upsert(connection, removed_projects).on_conflict_do_nothing(), gone)
+        forget = upsert(connection, removed_projects).values(store="indexes")
+        connection.execute(forget.on_conflict_do_nothing(), gone)
     again = {file: lease.files[file] for file in file_ids if lease.files[file] in remaining}
     enqueue(connection, lease.stage, again, lease.bulk)
 

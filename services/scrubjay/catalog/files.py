@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
+from scrubjay.catalog.reach import is_under
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files
 from scrubjay.catalog.values import batches, iso
@@ -49,7 +50,7 @@ _WITH_IDS = select(*FILE_COLUMNS).where(files.c.id.in_(bindparam("ids", expandin
 
 def file_at(connection: Connection, project: Project, path: str) -> File | None:
     row = connection.execute(_AT_PATH, {"project_id": project.id, "path_key": fold(path)}).first()
-    return File(*row) if row else None
+    return File(*row) if row and project.reach.has(row.path_key) else None
 
 
 def files_with_ids(connection: Connection, ids: Iterable[str]) -> dict[str, File]:
@@ -60,10 +61,6 @@ def files_with_ids(connection: Connection, ids: Iterable[str]) -> dict[str, File
 
 
 def files_under(connection: Connection, project: Project, folder: str) -> list[File]:
-    beneath = IN_PROJECT.where(is_under(files.c.path_key, fold(folder))).order_by(files.c.path_key)
-    return [File(*row) for row in connection.execute(beneath, {"project_id": project.id})]
-
-
-def is_under(path_key: ColumnElement[str], folder_key: str) -> ColumnElement[bool]:
-    # "0" is the character after "/". Unlike LIKE, a range uses the index and has no wildcards.
-    return (path_key > f"{folder_key}/") & (path_key < f"{folder_key}0")
+    beneath = project.reach.narrow(IN_PROJECT).where(is_under(files.c.path_key, fold(folder)))
+    rows = connection.execute(beneath.order_by(files.c.path_key), {"project_id": project.id})
+    return [File(*row) for row in rows]

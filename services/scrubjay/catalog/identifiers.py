@@ -48,12 +48,13 @@ def resolve(connection: Connection, project: Project, identifier: str) -> File:
 def find(connection: Connection, project: Project, identifier: str, to_change: bool = False) -> File | None:
     if len(identifier) == 16:
         with_id = files_with_ids(connection, [identifier]).get(identifier)
-        if with_id and with_id.project_id == project.id:
+        if with_id and with_id.project_id == project.id and project.reach.has(with_id.path_key):
             return with_id
+    named = project.reach.narrow(_NAMED)
     for spelling, anchored in _spellings(connection, project, identifier, to_change):
         key = name_key(spelling)
         by_preference: dict[int, dict[str, File]] = {}
-        for rank, *columns in connection.execute(_NAMED, {"project_id": project.id, "key": key}):
+        for rank, *columns in connection.execute(named, {"project_id": project.id, "key": key}):
             file = File(*columns)
             if to_change and is_note(key):
                 fits = key == name_key(file.path)
@@ -89,7 +90,7 @@ def _matching(connection: Connection, project: Project, pattern: str) -> Iterato
         .order_by(names.c.path_key)
     )
     previous = None
-    for key, *columns in connection.execute(candidates):
+    for key, *columns in connection.execute(project.reach.narrow(candidates)):
         file = File(*columns)
         if file.id != previous and fnmatchcase(key, glob):
             previous = file.id
@@ -101,7 +102,7 @@ def not_found(connection: Connection, project: Project, identifier: str) -> Refu
     alike = select(files.c.title_key, files.c.path).where(
         files.c.project_id == project.id, func.substr(files.c.title_key, 1, 2) == name[:2]
     )
-    paths = dict(connection.execute(alike.limit(500)).all())
+    paths = dict(connection.execute(project.reach.narrow(alike).limit(500)).all())
     near = [paths[title] for title in difflib.get_close_matches(name[:200], paths)]
     hint = f"Near names: {', '.join(near)}." if near else "Find it with bm_search or bm_list."
     return Refusal(
@@ -148,15 +149,19 @@ def _spellings(
 
 
 def _after_project(project: Project, path: str) -> str:
-    prefix, _, rest = path.partition("/")
-    return rest if fold(prefix) in (project.slug, fold(project.name)) else ""
+    first, _, rest = path.partition("/")
+    if project.is_called(first):
+        return rest
+    second, _, rest = rest.partition("/")
+    return rest if fold(first) == project.workspace and project.is_called(second) else ""
 
 
 def _starts_in_folder(connection: Connection, project: Project, identifier: str, path: str) -> bool:
-    folder = select(folders.c.path).where(
-        folders.c.project_id == project.id, folders.c.path_key == fold(path.partition("/")[0])
-    )
-    return not identifier.strip().startswith(URL_SCHEME) and connection.scalar(folder) is not None
+    key = fold(path.partition("/")[0])
+    if identifier.strip().startswith(URL_SCHEME) or not project.reach.shows_folder(key):
+        return False
+    folder = select(folders.c.path).where(folders.c.project_id == project.id, folders.c.path_key == key)
+    return connection.scalar(folder) is not None
 
 
 def _preference(file: File, rank: Rank, spelling: str) -> int:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, or_, select
+from sqlalchemy import Boolean, Connection, Select, bindparam, exists, or_, select
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.catalog.tables import projects, workspaces
-from scrubjay.notes.paths import slugify
+from scrubjay.catalog.reach import Reach, reach_of
+from scrubjay.catalog.tables import grants, projects, workspaces
+from scrubjay.notes.paths import fold, slugify
 from scrubjay.rpc.v1.common_pb2 import Scope
 
 URL_SCHEME = "memory://"
@@ -17,25 +18,45 @@ URL_SCHEME = "memory://"
 class Project(NamedTuple):
     id: str
     workspace_id: str
+    # As the caller would say it: `workspace/name` outside its usual workspace.
     name: str
     slug: str
     epoch: str
     is_default: bool
+    is_private: bool
+    creator_id: str
     created_at: int
+    workspace: str
+    quota_bytes: int | None
+    reach: Reach
+
+    @property
+    def own_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    def is_called(self, name: str) -> bool:
+        return fold(name) in (self.slug, fold(self.own_name))
 
 
+_IS_GRANTED = exists().where(
+    grants.c.project_id == projects.c.id, grants.c.member_id == bindparam("member_id")
+)
 _ALL = (
-    select(*(projects.c[name] for name in Project._fields))
+    select(*(projects.c[name] for name in Project._fields[:-3]))
+    .add_columns(workspaces.c.name.label("workspace"), workspaces.c.quota_bytes)
+    .join(workspaces)
     .where(projects.c.workspace_id == bindparam("workspace_id"))
+    .where(or_(~projects.c.is_private, bindparam("sees_private", type_=Boolean), _IS_GRANTED))
     .order_by(projects.c.slug)
 )
-_NAMED = _ALL.join(workspaces).where(
+_NAMED = _ALL.where(
     or_(
         projects.c.id == bindparam("name"),
         projects.c.slug == bindparam("slug"),
         workspaces.c.name + "/" + projects.c.slug == bindparam("slug"),
     )
 )
+_LOCK = select(projects.c.seq).where(projects.c.id == bindparam("project")).with_for_update(key_share=True)
 
 
 def visible_projects(connection: Connection, scope: Scope, name: str = "") -> list[Project]:
@@ -44,7 +65,7 @@ def visible_projects(connection: Connection, scope: Scope, name: str = "") -> li
         return [find_project(connection, scope, name)]
     if scope.only_project:
         return _named(connection, scope, scope.only_project)
-    return [Project(*row) for row in connection.execute(_ALL, {"workspace_id": scope.workspace_id})]
+    return _load(connection, scope, _ALL)
 
 
 def find_project(connection: Connection, scope: Scope, name: str, identifier: str = "") -> Project:
@@ -66,16 +87,58 @@ def find_project(connection: Connection, scope: Scope, name: str, identifier: st
     if name:
         raise Refusal(Code.NOT_FOUND, f"There is no project {name!r}. The projects are: {choices}.")
     for project in visible:
-        if len(visible) == 1 or identifier.startswith(f"{URL_SCHEME}{project.slug}/"):
+        urls = (f"{URL_SCHEME}{project.slug}/", f"{URL_SCHEME}{project.workspace}/{project.slug}/")
+        if len(visible) == 1 or identifier.startswith(urls):
             return project
     raise Refusal(Code.INVALID_ARGUMENT, f"Say which project, with the `project` argument: {choices}.")
 
 
 def require_write(scope: Scope) -> None:
     if not scope.can_write:
-        raise Refusal(Code.FORBIDDEN, "This connection is read-only. Connect without --read-only to write.")
+        raise Refusal(Code.FORBIDDEN, "A viewer cannot change anything. Ask an admin for the role of editor.")
+
+
+def require_whole_projects(scope: Scope) -> None:
+    require_write(scope)
+    if scope.folders:
+        raise Refusal(Code.FORBIDDEN, "This key is limited to some folders, and that affects whole projects.")
+
+
+def lock_workspace(connection: Connection, workspace_id: str) -> None:
+    """Changes to a workspace's projects, members and keys happen one at a time."""
+    row = select(workspaces.c.id).where(workspaces.c.id == workspace_id).with_for_update()
+    if connection.scalar(row) is None:
+        raise Refusal(Code.NOT_FOUND, "The workspace has just been removed.")
+
+
+def lock_project(connection: Connection, project: Project) -> int:
+    """Commits to a project happen one at a time. Returns the number of its last revision."""
+    seq: int | None = connection.scalar(_LOCK, {"project": project.id})
+    if seq is None:
+        raise Refusal(Code.NOT_FOUND, f"Project {project.name} has just been removed.")
+    return seq
+
+
+def origin_of(scope: Scope) -> dict[str, object]:
+    return {"author": scope.author, "agent": scope.agent, "key": scope.key, "key_id": scope.key_id}
 
 
 def _named(connection: Connection, scope: Scope, name: str) -> list[Project]:
-    values = {"workspace_id": scope.workspace_id, "name": name, "slug": slugify(name)}
-    return [Project(*row) for row in connection.execute(_NAMED, values)]
+    return _load(connection, scope, _NAMED, name=name, slug=slugify(name))
+
+
+def _load(
+    connection: Connection, scope: Scope, statement: Select[*tuple[Any, ...]], **values: str
+) -> list[Project]:
+    caller = {name: getattr(scope, name) for name in ("workspace_id", "member_id", "sees_private")}
+    reach = reach_of(scope)
+    found = (Project._make([*row, reach]) for row in connection.execute(statement, caller | values))
+    return [
+        _from_elsewhere(project) if scope.is_elsewhere else project
+        for project in found
+        if not scope.project_ids or project.id in scope.project_ids
+    ]
+
+
+def _from_elsewhere(project: Project) -> Project:
+    return project._replace(name=f"{project.workspace}/{project.name}", is_default=False)

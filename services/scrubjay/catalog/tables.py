@@ -6,6 +6,8 @@ on the file would have a stage and a move each wait for the other's lock.
 
 from __future__ import annotations
 
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -35,9 +37,18 @@ metadata = MetaData(
 Key = Text().with_variant(Text(collation="C"), "postgresql")
 
 
+def _owner(name: str, target: str, primary_key: bool = False) -> Column[str]:
+    return Column(name, Key, ForeignKey(target, ondelete="CASCADE"), primary_key=primary_key, nullable=False)
+
+
 def _project_id(primary_key: bool = True) -> Column[str]:
-    owner = ForeignKey("projects.id", ondelete="CASCADE")
-    return Column("project_id", Key, owner, primary_key=primary_key, nullable=False)
+    return _owner("project_id", "projects.id", primary_key)
+
+
+def _origin() -> list[Column[Any]]:
+    """Who made a change and when, by the names of that time."""
+    names = [Column(name, Text, nullable=False) for name in ("author", "agent", "key", "key_id")]
+    return [*names, Column("at", BigInteger, nullable=False)]
 
 
 # gateway
@@ -47,6 +58,82 @@ workspaces = Table(
     metadata,
     Column("id", Key, primary_key=True),
     Column("name", Key, nullable=False, unique=True),
+    Column("quota_bytes", BigInteger),
+    Column("created_at", BigInteger, nullable=False),
+)
+
+# Whoever first signs in with an address at one of these becomes a member.
+email_domains = Table(
+    "email_domains",
+    metadata,
+    Column("domain", Key, primary_key=True),
+    _owner("workspace_id", "workspaces.id", primary_key=True),
+    Column("role", Text, nullable=False),
+)
+
+members = Table(
+    "members",
+    metadata,
+    Column("id", Key, primary_key=True),
+    _owner("workspace_id", "workspaces.id"),
+    # An email address, or the name of someone who only uses keys.
+    Column("name", Key, nullable=False, index=True),
+    # Null once removed. The row stays, so that an allowed domain does not let them back in.
+    Column("role", Text),
+    # The issuer and subject of their first sign-in.
+    Column("identity", Key, index=True),
+    Column("created_at", BigInteger, nullable=False),
+    UniqueConstraint("workspace_id", "name"),
+)
+
+# Who may see a project that is not visible to its whole workspace.
+grants = Table("grants", metadata, _owner("member_id", "members.id", primary_key=True), _project_id())
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("digest", Key, nullable=False, unique=True),
+    _owner("member_id", "members.id"),
+    Column("name", Text, nullable=False),
+    # The same member's key that made this one, and whose revocation ends it.
+    Column("parent_id", Key),
+    Column("rights", Text, nullable=False),
+    # Empty for no limit. A removed project stays listed, so its key never widens.
+    Column("project_ids", JSON, nullable=False),
+    Column("folders", JSON, nullable=False),
+    Column("rate_limit", Integer),
+    Column("created_at", BigInteger, nullable=False),
+    Column("expires_at", BigInteger),
+    Column("revoked_at", BigInteger),
+    Index(None, "member_id"),
+)
+
+shares = Table(
+    "shares",
+    metadata,
+    Column("id", Key, primary_key=True),
+    Column("digest", Key, nullable=False, unique=True),
+    _project_id(primary_key=False),
+    Column("file_id", Key, nullable=False),
+    _owner("member_id", "members.id"),
+    Column("key_id", Key, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("expires_at", BigInteger),
+    Index(None, "project_id"),
+)
+
+access_changes = Table(
+    "access_changes",
+    metadata,
+    Column("id", Key, primary_key=True),
+    _owner("workspace_id", "workspaces.id"),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    *_origin(),
+    Index(None, "workspace_id", "at"),
 )
 
 # ingest
@@ -61,16 +148,32 @@ projects = Table(
     Column("epoch", Text, nullable=False),
     Column("seq", BigInteger, nullable=False),
     Column("is_default", Boolean, nullable=False),
+    # The gateway changes this one column, with the grants.
+    Column("is_private", Boolean, nullable=False),
+    Column("creator_id", Key, nullable=False),
+    Column("stored_bytes", BigInteger, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("request_id", Text, nullable=False),
     UniqueConstraint("workspace_id", "slug"),
 )
 
+# A row stays until that store, `blobs` or `indexes`, has forgotten the project.
 removed_projects = Table(
     "removed_projects",
     metadata,
+    Column("store", Key, primary_key=True),
     Column("id", Key, primary_key=True),
     Column("workspace_id", Key, nullable=False),
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    _project_id(),
+    Column("checksum", Key, primary_key=True),
+    Column("size", BigInteger, nullable=False),
+    # The last key to upload these bytes, which has thereby shown that it may know them.
+    Column("uploader", Key),
 )
 
 files = Table(
@@ -115,13 +218,14 @@ revisions = Table(
     Column("version", Integer, nullable=False),
     Column("action", Text, nullable=False),
     Column("path", Text, nullable=False),
-    Column("checksum", Text, nullable=False),
+    Column("path_key", Key, nullable=False),
+    Column("checksum", Key, nullable=False),
     Column("size", BigInteger, nullable=False),
-    Column("author", Text, nullable=False),
-    Column("agent", Text, nullable=False),
     Column("request_id", Text, nullable=False),
-    Column("at", BigInteger, nullable=False),
+    *_origin(),
     UniqueConstraint("file_id", "version"),
+    Index(None, "project_id", "checksum"),
+    Index(None, "project_id", "at"),
 )
 
 requests = Table(
@@ -183,6 +287,8 @@ properties = Table(
     Column("overview_hash", Key, nullable=False),
     Column("passages", Integer, nullable=False),
     Column("problem", Text),
+    # The line and kind of each secret that was masked.
+    Column("secrets", JSON, nullable=False),
     Index(None, "project_id", "passages"),
 )
 

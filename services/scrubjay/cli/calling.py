@@ -1,4 +1,4 @@
-"""What commands share: two options, paths, and a call to the server."""
+"""What commands share: three options, paths, and a call to the server."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from scrubjay.client.sdk import Client
 
 ProjectOption = Annotated[str | None, typer.Option("--project", "-p", help="A project's name.")]
+WorkspaceOption = Annotated[str | None, typer.Option("--workspace", "-w", help="A workspace's name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

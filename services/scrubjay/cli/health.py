@@ -1,4 +1,4 @@
-"""status, reindex and model fetch."""
+"""status, doctor, reindex and model fetch."""
 
 from __future__ import annotations
 
@@ -26,13 +26,24 @@ def status(
     as_json: JsonOption = False,
 ) -> None:
     """Show how far indexing has come, and any file that has a problem."""
+    from scrubjay.api.accounts import WHOAMI
     from scrubjay.api.health import RESCAN, STATUS
 
     if not wait and timeout is None:
         show(call(STATUS, project=project), as_json)
         return
-    call(RESCAN, project=project)
+    # A read-only key may not ask for a scan, but it may wait.
+    if not call(WHOAMI).read_only:
+        call(RESCAN, project=project)
     _show_when_indexed(project, timeout, as_json)
+
+
+@app.command()
+def doctor(project: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """List files that have a problem or hold a secret. It changes nothing."""
+    from scrubjay.api.health import STATUS
+
+    show(call(STATUS, project=project, secrets=True), as_json)
 
 
 @app.command()

@@ -13,7 +13,16 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, all_projects, call, client, or_default
+from scrubjay.cli.calling import (
+    JsonOption,
+    ProjectOption,
+    WorkspaceOption,
+    absolute,
+    all_projects,
+    call,
+    client,
+    or_default,
+)
 from scrubjay.cli.output import say, show
 from scrubjay.client.home import Home
 
@@ -27,6 +36,9 @@ Name = Annotated[str, typer.Argument(help="The project's name.")]
 OptionalName = Annotated[
     str | None, typer.Argument(help="The project's name; the default one when left out.")
 ]
+VisibilityOption = Annotated[
+    str | None, typer.Option(help="workspace, or private: only admins and those it is shared with see it.")
+]
 
 
 @app.command()
@@ -37,6 +49,8 @@ def add(
     ] = None,
     wait: Annotated[bool, typer.Option(help="Return only when it is indexed and embedded.")] = True,
     default: Annotated[bool, typer.Option("--default", help="Make it the default project.")] = False,
+    visibility: VisibilityOption = None,
+    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Add a project. The embedded server keeps the folder in step; a team server gets a copy of it."""
@@ -47,7 +61,8 @@ def add(
     to_upload = _existing(folder) if folder and team_server() else None
     bound = str(folder) if folder and not to_upload else None
     is_new = bound and not os.path.lexists(bound)
-    [created] = call(PROJECT, command="create", name=name, path=bound, set_default=default).results
+    where = {"name": name, "path": bound, "workspace": workspace}
+    [created] = call(PROJECT, command="create", set_default=default, visibility=visibility, **where).results
     project = cast("Project", created)
     if is_new:
         undo = f"If you meant another: scrubjay project move {shlex.quote(name)} FOLDER"
@@ -77,6 +92,20 @@ def default(name: Name, as_json: JsonOption = False) -> None:
     from scrubjay.api.projects import DEFAULT_PROJECT
 
     show(call(DEFAULT_PROJECT, project=name), as_json)
+
+
+@app.command()
+def share(
+    name: Name,
+    add: Annotated[list[str] | None, typer.Option("--with", help="A member who may see it.")] = None,
+    remove: Annotated[list[str] | None, typer.Option("--without", help="One who no longer may.")] = None,
+    visibility: VisibilityOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show or change who sees a project."""
+    from scrubjay.api.accounts import SHARE_PROJECT
+
+    show(call(SHARE_PROJECT, project=name, add=add, remove=remove, visibility=visibility), as_json)
 
 
 @app.command()

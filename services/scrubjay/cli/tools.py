@@ -18,7 +18,14 @@ from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, call, or_d
 from scrubjay.cli.output import show
 
 # The argument that a command also takes without its flag.
-_POSITIONAL = {"search": "query", "write": "title", "list": "path", "find": "path", "project": "command"}
+_POSITIONAL = {
+    "search": "query",
+    "write": "title",
+    "list": "path",
+    "find": "path",
+    "project": "command",
+    "project_delete": "name",
+}
 
 
 def tools_app() -> typer.Typer:
@@ -26,7 +33,9 @@ def tools_app() -> typer.Typer:
         no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
     )
     for operation in TOOLS:
-        app.command(operation.name, help=operation.description.partition(" Example:")[0])(_command(operation))
+        app.command(operation.name.replace("_", "-"), help=operation.description.partition(" Example:")[0])(
+            _command(operation)
+        )
     return app
 
 
@@ -46,7 +55,9 @@ def _command(operation: Operation[Any, Any]) -> Callable[..., None]:
             arguments[positional] = " ".join(words)
         if _reads_content(arguments):
             arguments["content"] = _standard_input()
-        if operation.name != "project" and not (arguments.get("projects") or arguments.get("all_projects")):
+        if not operation.name.startswith("project") and not (
+            arguments.get("projects") or arguments.get("all_projects")
+        ):
             arguments["project"] = or_default(arguments["project"])
         if operation.name == "project" and arguments["path"]:
             arguments["path"] = str(absolute(Path(arguments["path"])))

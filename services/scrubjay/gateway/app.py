@@ -14,25 +14,26 @@ from starlette.types import ASGIApp
 
 from scrubjay import __version__
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.gateway.access import Gate
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.bodies import UnreadableArguments
 from scrubjay.gateway.guard import Guard
 from scrubjay.gateway.mcp import mcp_endpoint
 from scrubjay.gateway.openapi import openapi_document
-from scrubjay.gateway.rest import refusal_response, rest_routes
+from scrubjay.gateway.refusals import as_response
+from scrubjay.gateway.rest import rest_routes
+from scrubjay.gateway.share_links import share_routes
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.rpc.v1.ingest_pb2 import ListProjectsRequest
 from scrubjay.runtime.errors import Unavailable
 
 
-def build_app(backend: Backend, gate: Gate, instance: str, stop: Callable[[], None] | None) -> ASGIApp:
+def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) -> ASGIApp:
     mcp = mcp_endpoint(backend)
     app = FastAPI(
         openapi_url=None,
         lifespan=lambda _app: mcp.run(),
         exception_handlers={
-            Refusal: refusal_response,
+            Refusal: _refused,
             RequestValidationError: _bad_parameters,
             HTTPException: _no_route,
         },
@@ -41,6 +42,7 @@ def build_app(backend: Backend, gate: Gate, instance: str, stop: Callable[[], No
     tools = UnreadableArguments(StreamableHTTPASGIApp(mcp), backend.settings.max_message_bytes)
     app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
     app.include_router(rest_routes(backend))
+    app.include_router(share_routes(backend))
     document = cache(partial(openapi_document, app))
 
     @app.get("/openapi.json", include_in_schema=False)
@@ -72,15 +74,19 @@ def build_app(backend: Backend, gate: Gate, instance: str, stop: Callable[[], No
             stop()
             return {"message": "Stopping."}
 
-    return Guard(app, gate, [backend.settings.host, *backend.settings.allowed_hosts.split(",")])
+    return Guard(app, backend.gate, backend.settings)
+
+
+async def _refused(_request: Request, refusal: Refusal) -> Response:
+    return as_response(refusal)
 
 
 async def _no_route(_request: Request, error: HTTPException) -> Response:
     code = Code.NOT_FOUND if error.status_code == 404 else Code.INVALID_ARGUMENT
     refusal = Refusal(code, f"{error.detail}. The routes and their methods are in /openapi.json.")
-    return JSONResponse(refusal.as_dict(), error.status_code, error.headers)
+    return as_response(refusal, error.status_code, error.headers)
 
 
-async def _bad_parameters(request: Request, error: RequestValidationError) -> Response:
+async def _bad_parameters(_request: Request, error: RequestValidationError) -> Response:
     causes = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
-    return await refusal_response(request, Refusal(Code.INVALID_ARGUMENT, f"{causes}."))
+    return as_response(Refusal(Code.INVALID_ARGUMENT, f"{causes}."))

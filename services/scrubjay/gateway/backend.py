@@ -16,7 +16,9 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_e
 from scrubjay.api.base import Mutation
 from scrubjay.api.errors import outcome_unknown
 from scrubjay.api.health import FolderStatus
+from scrubjay.catalog.database import Catalog
 from scrubjay.gateway.access import Caller
+from scrubjay.gateway.gate import Gate
 from scrubjay.rpc.v1.ingest_pb2_grpc import IngestServiceStub
 from scrubjay.rpc.v1.search_pb2_grpc import SearchServiceStub
 from scrubjay.runtime.errors import InDoubt, Unavailable
@@ -46,6 +48,8 @@ class Folders(Protocol):
 @dataclass
 class Backend:
     settings: Settings
+    catalog: Catalog
+    gate: Gate
     ingest: Peer[IngestServiceStub]
     search: Peer[SearchServiceStub]
     folders: Folders | None = None
@@ -79,6 +83,10 @@ class Backend:
             if in_doubt:
                 raise outcome_unknown(request_id) from None
             raise
+
+    def across(self, caller: Caller, is_narrowed: object) -> list[Caller]:
+        """For a call that covers all of the caller's workspaces, unless it names one or a project."""
+        return [caller] if is_narrowed or caller.only_project else self.gate.everywhere(caller)
 
 
 def request_id(caller: Caller, arguments: Mutation) -> str:

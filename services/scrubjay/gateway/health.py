@@ -13,34 +13,42 @@ from scrubjay.rpc.v1 import ingest_pb2 as pb
 
 
 def status(backend: Backend, caller: Caller, arguments: health.Status) -> health.StatusReply:
-    # Folders first: a file that leaves one is in the backlog by then, so none is missed between the two.
-    folders = backend.folders
-    bound = (
-        {each.id: folders.status(each.id) for each in visible(backend, caller, arguments.project)}
-        if folders
-        else {}
-    )
-    progress = backend.ingest.call(
-        backend.ingest.stub.Progress, to_request(pb.ProgressRequest, caller, arguments)
-    )
-    projects = [
-        health.ProjectStatus(**fields_of(each), folder=bound.get(each.id)) for each in progress.projects
-    ]
-    return health.StatusReply(version=__version__, projects=projects, unavailable=dict(progress.unavailable))
+    reply = health.StatusReply(version=__version__, projects=[], unavailable={})
+    for each in backend.across(caller, arguments.project):
+        # Folders first: a file that leaves one is in the backlog by then, so none is missed between the two.
+        bound = _folders(backend, each, arguments.project)
+        request = to_request(pb.ProgressRequest, each, arguments)
+        progress = backend.ingest.call(backend.ingest.stub.Progress, request)
+        reply.projects += [
+            health.ProjectStatus(**fields_of(project), folder=bound.get(project.id))
+            for project in progress.projects
+        ]
+        reply.unavailable |= progress.unavailable
+    return reply
 
 
 def rescan(backend: Backend, caller: Caller, arguments: health.Rescan) -> health.Done:
     require_write(caller.scope)
+    if arguments.confirm_deletions:
+        caller.require_server()
     scanned = 0
-    for project in visible(backend, caller, arguments.project):
-        if backend.folders and backend.folders.folder_of(project.id):
-            backend.folders.rescan(project.id, arguments.confirm_deletions)
-            scanned += 1
+    for each in backend.across(caller, arguments.project):
+        for project in visible(backend, each, arguments.project):
+            if backend.folders and backend.folders.folder_of(project.id):
+                backend.folders.rescan(project.id, arguments.confirm_deletions)
+                scanned += 1
     return health.Done(message=f"Bound folders compared: {scanned}.")
 
 
 def reindex(backend: Backend, caller: Caller, arguments: health.Reindex) -> health.Done:
-    request = to_request(pb.ReindexRequest, caller, arguments)
-    return health.Done(
-        message=f"Files queued: {backend.ingest.call(backend.ingest.stub.Reindex, request, 600).files}."
-    )
+    callers = backend.across(caller, arguments.project or not caller.credential.runs_server)
+    requests = [to_request(pb.ReindexRequest, each, arguments) for each in callers]
+    queued = sum(backend.ingest.call(backend.ingest.stub.Reindex, each, 600).files for each in requests)
+    return health.Done(message=f"Files queued: {queued}.")
+
+
+def _folders(backend: Backend, caller: Caller, project: str | None) -> dict[str, health.FolderStatus | None]:
+    """What is on the server's disk is its administrator's business."""
+    if backend.folders is None or not caller.credential.runs_server:
+        return {}
+    return {each.id: backend.folders.status(each.id) for each in visible(backend, caller, project)}

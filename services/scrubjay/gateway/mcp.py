@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any, cast
 
@@ -11,14 +12,16 @@ import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared.exceptions import MCPError
 from starlette.requests import Request
 
 from scrubjay import __version__
 from scrubjay.api.base import Operation
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.operations import TOOLS
+from scrubjay.api.reading import READ, Read
 from scrubjay.api.schemas import input_schema
-from scrubjay.gateway.access import Caller, agent_name
+from scrubjay.gateway.access import Caller, agent_name, ranks_at_least
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.projects import ensure_first_project
@@ -41,13 +44,7 @@ def mcp_endpoint(backend: Backend) -> StreamableHTTPSessionManager:
     async def list_tools(context: Context, _params: object) -> types.ListToolsResult:
         caller = _caller(context)
         await in_thread(_welcome, backend, caller)
-        # bm_project stays, because it also lists; its `create` is refused.
-        offered = [
-            name
-            for name, tool in _BY_NAME.items()
-            if caller.scope.can_write or tool.read_only or name == "bm_project"
-        ]
-        return types.ListToolsResult(tools=[_tool(name) for name in offered])
+        return types.ListToolsResult(tools=[_tool(name) for name in _offered(backend, caller)])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
@@ -60,12 +57,36 @@ def mcp_endpoint(backend: Backend) -> StreamableHTTPSessionManager:
             text = json.dumps(refusal.as_dict(), ensure_ascii=False)
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
 
+    async def read_resource(
+        context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        try:
+            arguments = Read.parse({"identifier": str(params.uri)})
+            note = await in_thread(Operations(backend, _caller(context)).call, READ, arguments)
+        except Refusal as refusal:
+            raise MCPError(types.INVALID_PARAMS, refusal.message, refusal.as_dict()) from None
+        text = types.TextResourceContents(uri=params.uri, mime_type="text/markdown", text=note.content)
+        return types.ReadResourceResult(contents=[text])
+
+    async def list_resources(_context: Context, _params: object) -> types.ListResourcesResult:
+        """Notes are too many to list. They are found with the tools, and read by the template."""
+        return types.ListResourcesResult(resources=[])
+
+    async def list_templates(_context: Context, _params: object) -> types.ListResourceTemplatesResult:
+        note = types.ResourceTemplate(
+            name="note", uri_template="memory://{project}/{+identifier}", mime_type="text/markdown"
+        )
+        return types.ListResourceTemplatesResult(resource_templates=[note])
+
     server: Server[Any] = Server(
         "scrubjay",
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_list_resource_templates=list_templates,
+        on_read_resource=read_resource,
         # No argument is mirrored in a header, so there is nothing to check one against.
         get_tool_input_schema=lambda _name: None,
     )
@@ -76,10 +97,21 @@ def mcp_endpoint(backend: Backend) -> StreamableHTTPSessionManager:
     )
 
 
+def _offered(backend: Backend, caller: Caller) -> list[str]:
+    """bm_project stays on a read-only connection, because it also lists. Its `create` is refused."""
+    edits = caller.may("write") and any(
+        ranks_at_least(member.role, "editor") for member in caller.credential.memberships
+    )
+    manages = edits and caller.may("manage") and backend.settings.allow_project_delete
+    allowed = {"read": True, "write": edits, "manage": manages}
+    return [name for name, tool in _BY_NAME.items() if allowed[tool.rights]]
+
+
 def _call(backend: Backend, caller: Caller, name: str, given: dict[str, Any]) -> types.CallToolResult:
     operation = _BY_NAME.get(name)
     if operation is None:
-        raise Refusal(Code.NOT_FOUND, f"There is no tool {name!r}. The tools are: {', '.join(_BY_NAME)}.")
+        tools = ", ".join(_offered(backend, caller))
+        raise Refusal(Code.NOT_FOUND, f"There is no tool {name!r}. The tools are: {tools}.")
     output_format = given.pop("output_format", None) or operation.default_format
     if output_format not in _FORMATS:
         raise Refusal(Code.INVALID_ARGUMENT, "output_format is text or json.")
@@ -104,7 +136,7 @@ def _caller(context: Context) -> Caller:
     # Without a handshake, each request names its client.
     client = dict(context.meta or {}).get("io.modelcontextprotocol/clientInfo")
     if isinstance(client, dict) and client.get("name"):
-        caller.scope.agent = agent_name(str(client["name"]))
+        return replace(caller, agent=agent_name(str(client["name"])))
     return caller
 
 

@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 
 from scrubjay.api.base import Arguments, Paged
 from scrubjay.api.errors import require_range
-from scrubjay.api.since import parse_since
+from scrubjay.api.since import parse_expiry, parse_since
 from scrubjay.gateway.access import Caller
 from scrubjay.runtime.settings import Settings
 
@@ -24,10 +24,17 @@ def to_request(message_type: type[M], caller: Caller, arguments: Arguments, **ot
     fields = {name: value for name, value in arguments if name in message_type.DESCRIPTOR.fields_by_name}
     fields |= {name: json.dumps(value) for name, value in fields.items() if isinstance(value, dict)}
     if "since" in fields:
-        fields["since"] = max(
-            0, int(parse_since(fields["since"], datetime.now().astimezone()).timestamp() * 1e6)
-        )
+        fields["since"] = since_of(fields["since"])
     return message_type(**fields | others | {"scope": caller.scope})
+
+
+def since_of(text: str | None) -> int:
+    return max(0, int(parse_since(text, datetime.now().astimezone()).timestamp() * 1e6))
+
+
+def expiry_of(text: str) -> int | None:
+    moment = parse_expiry(text, datetime.now().astimezone())
+    return int(moment.timestamp() * 1e6) if moment else None
 
 
 def fields_of(message: Message) -> dict[str, Any]:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, cast
 
-from scrubjay.api.base import A, Operation, R, Reply
+from scrubjay.api.base import A, Arguments, Operation, R, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
 from scrubjay.gateway import health, journal, projects, reads, writes
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
-from scrubjay.runtime.errors import Unavailable
+from scrubjay.gateway.refusals import refusing_outages
+from scrubjay.gateway.teams import audit, keys, members, shares, workspaces
+from scrubjay.notes.paths import slugify
 
 _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "write": writes.write,
@@ -27,6 +28,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "chunks": reads.chunks,
     "context": reads.follow_links,
     "project": projects.project,
+    "project_delete": projects.delete_for_agent,
     "default_project": projects.set_default,
     "bind_folder": projects.bind_folder,
     "remove_project": projects.remove,
@@ -35,6 +37,22 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "reindex": health.reindex,
     "changes": journal.changes,
     "commit": journal.commit,
+    "whoami": workspaces.whoami,
+    "list_workspaces": workspaces.list_all,
+    "create_workspace": workspaces.create,
+    "set_workspace": workspaces.change,
+    "remove_workspace": workspaces.remove,
+    "list_members": members.list_all,
+    "add_member": members.add,
+    "remove_member": members.remove,
+    "share_project": members.share_project,
+    "list_keys": keys.list_all,
+    "create_key": keys.create,
+    "revoke_key": keys.revoke,
+    "list_shares": shares.list_all,
+    "create_share": shares.create,
+    "set_share": shares.change,
+    "audit": audit.events,
 }
 
 
@@ -44,21 +62,39 @@ class Operations:
     caller: Caller
 
     def call(self, operation: Operation[A, R], arguments: A) -> R:
-        with _refusing_outages():
-            return cast(R, _HANDLERS[operation.name](self.backend, self.caller, arguments))
+        self.caller.require(operation.rights)
+        with refusing_outages():
+            return cast(R, _HANDLERS[operation.name](self.backend, self._routed(arguments), arguments))
 
     def upload(self, project: str, chunks: Iterable[bytes]) -> Blob:
-        with _refusing_outages():
-            return journal.upload(self.backend, self.caller, project, chunks)
+        self.caller.require("write")
+        with refusing_outages():
+            return journal.upload(self.backend, self._towards(project), project, chunks)
 
     def download(self, project: str, checksum: str) -> Iterator[bytes]:
-        with _refusing_outages():
-            yield from journal.download(self.backend, self.caller, project, checksum)
+        self.caller.require("read")
+        with refusing_outages():
+            yield from journal.download(self.backend, self._towards(project), project, checksum)
 
+    def _routed(self, arguments: Arguments) -> Caller:
+        """A call is about one workspace: the one that it names, or in which its projects lie."""
+        workspace, names = getattr(arguments, "workspace", None), arguments.named_projects()
+        if workspace and not self.caller.only_project:
+            return self.backend.gate.into(self.caller, workspace)
+        names = names or [
+            self.backend.gate.project_in_url(self.caller, getattr(arguments, "identifier", "") or "")
+        ]
+        caller, *others = map(self._towards, names)
+        if workspace and slugify(workspace) != caller.member.workspace:
+            raise Refusal(
+                Code.NOT_FOUND, f"This connection is locked to a project of {caller.member.workspace}."
+            )
+        if any(other.member != caller.member for other in others):
+            raise Refusal(
+                Code.INVALID_ARGUMENT, "Those projects are in several workspaces. Ask one at a time."
+            )
+        return caller
 
-@contextmanager
-def _refusing_outages() -> Iterator[None]:
-    try:
-        yield
-    except Unavailable as error:
-        raise Refusal(Code.UNAVAILABLE, f"{str(error).rstrip('.')}. Try again shortly.") from None
+    def _towards(self, project: str) -> Caller:
+        # Were a locked connection to follow its arguments, it would meet a namesake of its project elsewhere.
+        return self.backend.gate.towards(self.caller, self.caller.only_project or project)

@@ -10,22 +10,24 @@ from scrubjay.api import projects
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
 from scrubjay.api.search import Search
-from scrubjay.catalog.scope import require_write
+from scrubjay.catalog.scope import Project, find_project
 from scrubjay.catalog.values import page_of
-from scrubjay.gateway.access import WORKSPACE, Caller
+from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, Folders, request_id
 from scrubjay.gateway.messages import fields_of, require_page, to_request
 from scrubjay.gateway.reads import find_passages
+from scrubjay.gateway.teams.audit import record
+from scrubjay.notes.paths import slugify
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.runtime.errors import Unavailable
 
 _FIRST_PROJECT = "main"
 
 
 def project(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.ProjectResults:
     require_page(arguments, backend.settings)
-    if arguments.workspace not in (None, WORKSPACE):
-        raise Refusal(Code.NOT_FOUND, f"There is no workspace {arguments.workspace!r}. Leave it out.")
     if arguments.command == "create":
+        caller.require("write")
         return projects.ProjectResults(results=[_create(backend, caller, arguments)])
     name = arguments.project or arguments.name
     if arguments.command == "recent" and arguments.items != "notes":
@@ -37,7 +39,9 @@ def project(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
         return projects.ProjectResults(
             **fields_of(backend.ingest.call(backend.ingest.stub.Recent, request)), page=arguments.page
         )
-    found, has_more = page_of(visible(backend, caller, name), arguments.page, arguments.page_size)
+    callers = backend.across(caller, name or arguments.workspace)
+    everything = (found for each in callers for found in visible(backend, each, name))
+    found, has_more = page_of(everything, arguments.page, arguments.page_size)
     results = [_describe(backend, caller, each) for each in found]
     return projects.ProjectResults(results=results, has_more=has_more, page=arguments.page)
 
@@ -58,8 +62,9 @@ def bind_folder(backend: Backend, caller: Caller, arguments: projects.BindFolder
 
 
 def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) -> Done:
-    require_write(caller.scope)
-    [named] = visible(backend, caller, arguments.project)
+    with backend.catalog.reading() as connection:
+        named = find_project(connection, caller.scope, arguments.project)
+    require_manager(caller, named)
     folder = backend.folders.status(named.id) if backend.folders else None
     if backend.folders and folder:
         backend.folders.rescan(named.id)
@@ -70,8 +75,23 @@ def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) 
     )
     with backend.folders.unbinding(named.id) if backend.folders and folder else nullcontext():
         backend.ingest.call(backend.ingest.stub.RemoveProject, request, timeout=600)
-    untouched = f" The files in {folder.path} are untouched." if folder else ""
+    with suppress(Unavailable), backend.catalog.writing() as connection:
+        record(connection, caller.scope, "removed project", named.own_name)
+    untouched = f" The files in {folder.path} are untouched." if folder and caller.is_local else ""
     return Done(message=f"Removed {named.name}. Its history is gone too.{untouched}")
+
+
+def delete_for_agent(backend: Backend, caller: Caller, arguments: projects.DeleteProject) -> Done:
+    if not backend.settings.allow_project_delete:
+        message = "This server lets no agent remove a project. Use `scrubjay project remove`."
+        raise Refusal(Code.FORBIDDEN, message)
+    asked = projects.RemoveProject(project=arguments.name, delete_notes=arguments.delete_notes)
+    return remove(backend, caller, asked)
+
+
+def require_manager(caller: Caller, project: Project) -> None:
+    """A project is shared and removed by admins, and by the editor who created it."""
+    caller.require_role("editor" if project.creator_id == caller.member.id else "admin")
 
 
 def ensure_first_project(backend: Backend, caller: Caller) -> None:
@@ -99,13 +119,15 @@ def visible(backend: Backend, caller: Caller, name: str | None = None) -> list[p
 
 
 def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.Project:
-    folder = (
-        _folder_to_bind(backend, caller, arguments.name or "", arguments.path) if arguments.path else None
-    )
+    workspace, slash, rest = (name := arguments.name or "").partition("/")
+    name = rest if slash and slugify(workspace) == caller.member.workspace else name
+    folder = _folder_to_bind(backend, caller, name, arguments.path) if arguments.path else None
     request = to_request(pb.CreateProjectRequest, caller, arguments, request_id=request_id(caller, arguments))
+    request.name, request.is_private = name, arguments.visibility != "workspace"
     # A refused folder undoes the creation, which could not give the default back.
     request.set_default = request.set_default and not folder
-    created = backend.mutate(backend.ingest.stub.CreateProject, request, request.request_id).project
+    response = backend.mutate(backend.ingest.stub.CreateProject, request, request.request_id)
+    created = response.project
     if backend.folders and folder:
         try:
             backend.folders.bind(created.id, folder)
@@ -116,6 +138,10 @@ def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
         if arguments.set_default:
             set_default(backend, caller, projects.NamedProject(project=created.id))
             created.is_default = True
+    if not response.is_repeat:
+        # The project exists by now, so this must not turn the call into a refusal.
+        with suppress(Unavailable), backend.catalog.writing() as connection:
+            record(connection, caller.scope, "created project", name.strip(), created.visibility)
     return _describe(backend, caller, created)
 
 
@@ -123,7 +149,8 @@ def _folder_to_bind(backend: Backend, caller: Caller, name: str, path: str) -> P
     """None if that project has its folder: ingest then knows the call for a repeat, or refuses the name."""
     folders = _local_folders(backend, caller)
     is_bound = any(
-        each.name == name.strip() and folders.folder_of(each.id) for each in visible(backend, caller)
+        each.name.rpartition("/")[2] == name.strip() and folders.folder_of(each.id)
+        for each in visible(backend, caller)
     )
     return None if is_bound else folders.check(path)
 

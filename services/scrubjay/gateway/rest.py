@@ -8,31 +8,15 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.responses import StreamingResponse
 
 from scrubjay.api.base import InProject, Operation
-from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
 from scrubjay.api.operations import OPERATIONS
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.bodies import parse_json, read_body
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.threads import in_thread
-
-STATUS = {
-    Code.INVALID_ARGUMENT: 400,
-    Code.OUTSIDE_PROJECT: 400,
-    Code.FORBIDDEN: 403,
-    Code.NOT_FOUND: 404,
-    Code.AMBIGUOUS: 409,
-    Code.ALREADY_EXISTS: 409,
-    Code.REVISION_CONFLICT: 409,
-    Code.TOO_LARGE: 413,
-    Code.LOCKED: 423,
-    Code.RATE_LIMITED: 429,
-    Code.UNAVAILABLE: 503,
-    Code.OUTCOME_UNKNOWN: 504,
-}
 
 
 def rest_routes(backend: Backend) -> APIRouter:
@@ -62,10 +46,6 @@ def rest_routes(backend: Backend) -> APIRouter:
         return StreamingResponse(itertools.chain([first], chunks), media_type="application/octet-stream")
 
     return router
-
-
-async def refusal_response(_request: Request, refusal: Refusal) -> Response:
-    return JSONResponse(refusal.as_dict(), STATUS[refusal.code])
 
 
 def _endpoint(backend: Backend, operation: Operation[Any, Any]) -> Callable[[Request], Awaitable[Response]]:

@@ -85,6 +85,9 @@ def _apply(
             )
             raise Refusal(Code.UNAVAILABLE, message) from None
         raise
+    # They may name any file, and where the folder is.
+    if folder_warnings and not caller.credential.runs_server:
+        folder_warnings = ["Saved, but the server's own folder for this project needs its administrator."]
     return reply | {"warnings": [*reply.get("warnings", []), *folder_warnings]}
 
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, update
 
-from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import backlog
 from scrubjay.catalog.files import File
-from scrubjay.catalog.scope import Project
+from scrubjay.catalog.scope import Project, lock_project, origin_of
 from scrubjay.catalog.tables import files, links, names, projects, revisions
 from scrubjay.catalog.values import new_id, now
-from scrubjay.ingest import folders
+from scrubjay.ingest import folders, usage
 from scrubjay.ingest.content import Content, describe_stored
 from scrubjay.notes.names import link_keys, name_key, names_of
 from scrubjay.notes.paths import default_permalink, fold, parent_of
@@ -20,7 +19,6 @@ from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
 
-_LOCK = select(projects.c.seq).where(projects.c.id == bindparam("project")).with_for_update(key_share=True)
 _ADVANCE = update(projects).where(projects.c.id == bindparam("project"))
 _UPDATE_FILE = update(files).where(files.c.id == bindparam("file"))
 _DELETE_FILE = delete(files).where(files.c.id == bindparam("file"))
@@ -38,10 +36,7 @@ class Changeset:
         self._blobs = blobs
         self._unstored: dict[str, bytes] = {}
         self._revisions: list[dict[str, Any]] = []
-        seq = connection.scalar(_LOCK, {"project": project.id})
-        if seq is None:
-            raise Refusal(Code.NOT_FOUND, f"Project {project.name} has just been removed.")
-        self._seq: int = seq
+        self._seq = lock_project(connection, project)
         self._now = now()
 
     @property
@@ -56,6 +51,7 @@ class Changeset:
         return describe_stored(path, checksum, size, self.read, self.settings)
 
     def create(self, content: Content) -> File:
+        self.project.reach.require(content.path)
         folders.make_room(self.connection, self.project, content.path)
         row = self._row(content, version=1) | {"id": new_id(), "created_at": self._now}
         self.connection.execute(_INSERT[files], row)
@@ -66,6 +62,7 @@ class Changeset:
         moved = content.path != file.path
         if not moved and content.checksum == file.checksum:
             return file
+        self.project.reach.require(content.path)
         if moved:
             folders.make_room(self.connection, self.project, content.path, moving=file)
         row = self._row(content, file.version + 1)
@@ -84,8 +81,10 @@ class Changeset:
         if not self._revisions:
             return
         if self._unstored:
+            sizes = {checksum: len(data) for checksum, data in self._unstored.items()}
+            usage.charge(self.connection, self.project, sizes)
             self._blobs.put(self.project.id, self._unstored)
-        origin = {"author": scope.author, "agent": scope.agent, "request_id": request_id, "at": self._now}
+        origin = origin_of(scope) | {"request_id": request_id, "at": self._now}
         self.connection.execute(_INSERT[revisions], [revision | origin for revision in self._revisions])
         self.connection.execute(_ADVANCE, {"project": self.project.id, "seq": self._seq})
         backlog.enqueue(
@@ -142,5 +141,6 @@ class Changeset:
         self._seq += 1
         self._revisions.append(
             {"project_id": self.project.id, "seq": self._seq, "file_id": file.id, "version": file.version}
-            | {"action": action, "path": file.path, "checksum": file.checksum, "size": file.size}
+            | {"action": action, "path": file.path, "path_key": file.path_key}
+            | {"checksum": file.checksum, "size": file.size}
         )

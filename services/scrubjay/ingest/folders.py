@@ -60,7 +60,8 @@ def make_room(connection: Connection, project: Project, path: str, moving: File 
         }
         for folder in lineage[:-1]
         # Only a move respells a folder.
-        if fold(folder) not in spellings or (moving and spellings[fold(folder)] != folder)
+        if fold(folder) not in spellings
+        or (moving and spellings[fold(folder)] != folder and project.reach.has(f"{fold(folder)}/"))
     ]
     if rows:
         add = upsert(connection, folders)
@@ -83,6 +84,5 @@ def _lineage(path: str) -> list[str]:
 
 
 def _spellings(connection: Connection, project: Project, paths: list[str]) -> dict[str, str]:
-    if not paths:
-        return {}
-    return dict(connection.execute(_FOLDERS, {"project": project.id, "keys": [*map(fold, paths)]}).all())
+    keys = [key for key in map(fold, paths) if project.reach.shows_folder(key)]
+    return dict(connection.execute(_FOLDERS, {"project": project.id, "keys": keys}).all()) if keys else {}

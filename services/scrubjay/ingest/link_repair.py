@@ -1,7 +1,7 @@
 """Keeps every link on the file it pointed at before a move.
 
 That covers links to the moved files, links from them, and links to other files that the new
-names would capture.
+names would capture. Files out of the caller's reach are neither looked at nor changed.
 """
 
 from __future__ import annotations
@@ -9,14 +9,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, ColumnElement, bindparam, case, select
+from sqlalchemy import Boolean, ColumnElement, Select, bindparam, case, select
 
 from scrubjay.catalog.files import File, files_with_ids
-from scrubjay.catalog.links import TARGET, best_named, target_of
-from scrubjay.catalog.tables import links, names
+from scrubjay.catalog.links import best_named, link_target, target_of
+from scrubjay.catalog.reach import Reach
+from scrubjay.catalog.tables import files, links, names
 from scrubjay.catalog.values import batches
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe
@@ -39,23 +40,28 @@ class _Resolution(NamedTuple):
     by_place: bool
 
 
-_BY_PLACE = case(
-    (links.c.markdown, best_named(links.c.project_id, links.c.near_key, Rank.PATH)),
-    else_=target_of(links.c.project_id, links.c.key, links.c.near_key, links.c.markdown, Rank.FILE_NAME),
-)
-_RESOLVED = select(links.c.file_id, links.c.target, links.c.markdown, TARGET, _BY_PLACE.is_not(None))
-_WOULD_RESOLVE = select(
-    target_of(
-        bindparam("project"), bindparam("key"), bindparam("near_key"), bindparam("markdown", type_=Boolean)
+@lru_cache
+def _resolved(reach: Reach) -> Select[*tuple[Any, ...]]:
+    by_place = case(
+        (links.c.markdown, best_named(reach, links.c.project_id, links.c.near_key, Rank.PATH)),
+        else_=link_target(reach, Rank.FILE_NAME),
     )
-)
+    written = select(*(links.c[name] for name in _Written._fields))
+    resolved = written.add_columns(link_target(reach), by_place.is_not(None))
+    return reach.narrow(resolved.join(files, files.c.id == links.c.file_id))
+
+
+@lru_cache
+def _would_resolve(reach: Reach) -> Select[str]:
+    markdown = bindparam("markdown", type_=Boolean)
+    return select(target_of(reach, bindparam("project"), bindparam("key"), bindparam("near_key"), markdown))
 
 
 class LinkRepair:
     """Make it before the files move, and apply it after."""
 
     def __init__(self, changes: Changeset, moves: Mapping[File, Content]) -> None:
-        self._changes = changes
+        self._changes, self._reach = changes, changes.project.reach
         moved_ids = [file.id for file in moves]
         keys = {
             key for new in moves.values() for key, _ in names_of(changes.project.slug, new.path, new.head)
@@ -83,10 +89,10 @@ class LinkRepair:
             if before.file_id and (now.file_id != before.file_id or before.by_place > now.by_place):
                 astray[link.file_id][link] = before.file_id
         involved = {*astray, *(target for wanted in astray.values() for target in wanted.values())}
-        files = files_with_ids(self._changes.connection, involved)
+        by_id = files_with_ids(self._changes.connection, involved)
         rewritten = []
-        for source in sorted((files[file_id] for file_id in astray), key=lambda file: file.path):
-            wanted = {link: files[target_id] for link, target_id in astray[source.id].items()}
+        for source in sorted((by_id[file_id] for file_id in astray), key=lambda file: file.path):
+            wanted = {link: by_id[target_id] for link, target_id in astray[source.id].items()}
             if source.locked:
                 warnings.append(f"{source.path} is locked, so its links were not repaired.")
             elif self._rewrite(source, wanted, warnings):
@@ -115,7 +121,7 @@ class LinkRepair:
         return {
             _Written(*row[:3]): _Resolution(*row[3:])
             for condition in self._affected
-            for row in self._changes.connection.execute(_RESOLVED.where(condition))
+            for row in self._changes.connection.execute(_resolved(self._reach).where(condition))
         }
 
     def _repaired(self, source: File, wanted: Mapping[_Written, File], warnings: list[str], text: str) -> str:
@@ -150,4 +156,4 @@ class LinkRepair:
             "near_key": keys.near_key,
             "markdown": link.markdown,
         }
-        return bool(self._changes.connection.scalar(_WOULD_RESOLVE, values) == target.id)
+        return bool(self._changes.connection.scalar(_would_resolve(self._reach), values) == target.id)

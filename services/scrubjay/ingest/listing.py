@@ -9,7 +9,8 @@ from posixpath import basename
 from sqlalchemy import Connection, bindparam, select, true
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.catalog.files import FILE_COLUMNS, IN_PROJECT, File, is_under
+from scrubjay.catalog.files import FILE_COLUMNS, IN_PROJECT, File
+from scrubjay.catalog.reach import is_under, reach_of
 from scrubjay.catalog.scope import Project, find_project, visible_projects
 from scrubjay.catalog.tables import files, folders, revisions
 from scrubjay.catalog.values import iso, page_of
@@ -70,15 +71,16 @@ def _entries(
     values = {"project_id": project.id, "folder": folder_key, "most": most}
     if "/" in glob or "**" in glob:
         pattern = PathGlob(glob)
-        beneath = IN_PROJECT.where(is_under(files.c.path_key, folder_key) if folder_key else true())
+        inside = is_under(files.c.path_key, folder_key) if folder_key else true()
+        beneath = project.reach.narrow(IN_PROJECT).where(inside)
         for row in connection.execute(beneath.order_by(*_ORDERS[request.sort]), values):
             if pattern.matches(row.path_key.removeprefix(f"{folder_key}/")):
                 yield File(*row)
         return
     for path in connection.scalars(_CHILD_FOLDERS, values).all():
-        if fnmatchcase(fold(basename(path)), glob):
+        if fnmatchcase(fold(basename(path)), glob) and project.reach.shows_folder(fold(path)):
             yield path
-    for row in connection.execute(_CHILD_FILES[request.sort], values):
+    for row in connection.execute(project.reach.narrow(_CHILD_FILES[request.sort]), values):
         if fnmatchcase(basename(row.path_key), glob):
             yield File(*row)
 
@@ -89,7 +91,7 @@ def recent(store: Store, request: pb.RecentRequest) -> pb.RecentResponse:
             project.id: project for project in visible_projects(connection, request.scope, request.project)
         }
         newest = (
-            select(revisions.c.action, revisions.c.author, revisions.c.agent, *FILE_COLUMNS)
+            select(revisions.c.action, revisions.c.author, revisions.c.agent, revisions.c.key, *FILE_COLUMNS)
             .join(
                 revisions, (revisions.c.project_id == files.c.project_id) & (revisions.c.seq == files.c.seq)
             )
@@ -98,12 +100,12 @@ def recent(store: Store, request: pb.RecentRequest) -> pb.RecentResponse:
             .offset((request.page - 1) * request.page_size)
             .limit(request.page_size + 1)
         )
-        rows = connection.execute(newest).all()
+        rows = connection.execute(reach_of(request.scope).narrow(newest)).all()
     response = pb.RecentResponse(has_more=len(rows) > request.page_size)
-    for action, author, agent, *columns in rows[: request.page_size]:
+    for action, author, agent, key, *columns in rows[: request.page_size]:
         file = File(*columns)
         note = file.keys(projects[file.project_id])
         response.results.add(
-            note=note, action=action, author=author, agent=agent, created_at=iso(file.created_at)
+            note=note, action=action, author=author, agent=agent, key=key, created_at=iso(file.created_at)
         )
     return response

@@ -15,6 +15,9 @@ from scrubjay.ingest.targets import Site
 from scrubjay.notes.paths import clean_path, fold, is_note, parent_of, require_portable
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
+# Said of every such move, so that it tells nothing about what lies outside.
+_ONLY_IN_REACH = "Links to and from notes outside this key's folders were not looked at."
+
 
 def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
     def apply(changes: Changeset) -> pb.MoveResponse:
@@ -28,7 +31,7 @@ def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
         # When a folder moves up, a deeper file may take the path that a shallower one leaves.
         for file in sorted(moves, key=lambda file: file.path.count("/")):
             changes.update(file, moves[file])
-        warnings: list[str] = []
+        warnings = [_ONLY_IN_REACH] if changes.project.reach.folders else []
         response = pb.MoveResponse(moved=plan.values(), rewritten=repair.apply(warnings), warnings=warnings)
         if isinstance(source, File):
             response.note.CopyFrom(

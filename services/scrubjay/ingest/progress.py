@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TypeVar
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, select
 
 from scrubjay.catalog.backlog import Stage, enqueue_projects, is_parked
-from scrubjay.catalog.scope import Project, require_write, visible_projects
+from scrubjay.catalog.scope import Project, require_whole_projects, visible_projects
 from scrubjay.catalog.tables import backlog, embeddings, files, properties
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+
+T = TypeVar("T")
 
 _MOST_PROBLEMS = 200
 
@@ -20,6 +23,8 @@ def progress(store: Store, request: pb.ProgressRequest) -> pb.ProgressResponse:
     with store.catalog.reading() as connection:
         for project in visible_projects(connection, request.scope, request.project):
             waiting = (backlog.c.project_id == project.id) & ~is_parked()
+            if project.reach.folders:
+                waiting &= backlog.c.file_id.in_(_files(project, files.c.id))
             by_stage = select(backlog.c.stage, func.count()).where(waiting).group_by(backlog.c.stage)
             response.projects.add(
                 id=project.id,
@@ -28,6 +33,8 @@ def progress(store: Store, request: pb.ProgressRequest) -> pb.ProgressResponse:
                 pending=dict.fromkeys(Stage, 0) | dict(connection.execute(by_stage).all()),
                 problems=[] if request.brief else _problems(connection, project),
             )
+            if request.secrets:
+                response.projects[-1].problems.extend(_secrets(connection, project))
             # An outage leaves its reason on a file without counting against it.
             held_up = select(backlog.c.stage, backlog.c.error).where(waiting, backlog.c.attempts == 0)
             response.unavailable.update(
@@ -38,7 +45,7 @@ def progress(store: Store, request: pb.ProgressRequest) -> pb.ProgressResponse:
 
 def reindex(store: Store, request: pb.ReindexRequest) -> pb.ReindexResponse:
     """Queue every file again. Searches keep using the old entries until new ones replace them."""
-    require_write(request.scope)
+    require_whole_projects(request.scope)
     everything = request.search == request.embeddings
     with store.catalog.writing() as connection:
         projects = visible_projects(connection, request.scope, request.project)
@@ -49,17 +56,27 @@ def reindex(store: Store, request: pb.ReindexRequest) -> pb.ReindexResponse:
         return pb.ReindexResponse(files=sum(_file_count(connection, project) for project in projects))
 
 
+def _files(project: Project, column: ColumnElement[T]) -> Select[T]:
+    return project.reach.narrow(select(column).where(files.c.project_id == project.id))
+
+
 def _file_count(connection: Connection, project: Project) -> int:
-    return connection.execute(select(func.count()).where(files.c.project_id == project.id)).scalar_one()
+    return connection.execute(_files(project, func.count())).scalar_one()
+
+
+def _secrets(connection: Connection, project: Project) -> Iterator[pb.Problem]:
+    holding = _files(project, files.c.path).join(properties, properties.c.file_id == files.c.id)
+    holding = holding.where(func.json_array_length(properties.c.secrets) > 0).order_by(files.c.path_key)
+    for path, secrets in connection.execute(holding.add_columns(properties.c.secrets).limit(_MOST_PROBLEMS)):
+        places = ", ".join(f"line {secret['line']} ({secret['kind']})" for secret in secrets)
+        reason = (
+            f"Holds secrets: {places}. Search hides them, but the file and its history do not. Rotate them."
+        )
+        yield pb.Problem(file_path=path, reason=reason)
 
 
 def _problems(connection: Connection, project: Project) -> Iterator[pb.Problem]:
-    paths = (
-        select(files.c.path)
-        .where(files.c.project_id == project.id)
-        .order_by(files.c.path_key)
-        .limit(_MOST_PROBLEMS)
-    )
+    paths = _files(project, files.c.path).order_by(files.c.path_key).limit(_MOST_PROBLEMS)
     parked = paths.add_columns(backlog.c.stage, backlog.c.error).join(
         backlog, backlog.c.file_id == files.c.id
     )
@@ -73,8 +90,7 @@ def _problems(connection: Connection, project: Project) -> Iterator[pb.Problem]:
     for path, problem in connection.execute(unread.where(properties.c.problem.is_not(None))):
         yield pb.Problem(file_path=path, reason=problem)
 
-    other = files.alias()
-    shared = select(other.c.permalink).where(other.c.project_id == project.id).group_by(other.c.permalink)
+    shared = _files(project, files.c.permalink).group_by(files.c.permalink).correlate(None)
     clashing = paths.add_columns(files.c.permalink).where(
         files.c.permalink.in_(shared.having(func.count() > 1))
     )

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from sqlalchemy import Connection, delete, insert, select, update
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.backlog import Stage
-from scrubjay.catalog.scope import Project, find_project, require_write, visible_projects
-from scrubjay.catalog.tables import backlog, files, projects, removed_projects, workspaces
+from scrubjay.catalog.scope import (
+    Project,
+    find_project,
+    lock_project,
+    lock_workspace,
+    require_whole_projects,
+    visible_projects,
+)
+from scrubjay.catalog.tables import backlog, files, grants, projects, removed_projects
 from scrubjay.catalog.values import iso, new_id, now
 from scrubjay.ingest.store import Store, used_request_id
 from scrubjay.notes.paths import slugify
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.rpc.v1.common_pb2 import Scope
+from scrubjay.runtime.errors import Unavailable
 
 _LONGEST_NAME = 100
 
@@ -20,31 +30,35 @@ _LONGEST_NAME = 100
 def create(store: Store, request: pb.CreateProjectRequest) -> pb.CreateProjectResponse:
     name = request.name.strip()
     if not 0 < len(name) <= _LONGEST_NAME or "/" in name or not name.isprintable():
-        raise Refusal(
-            Code.INVALID_ARGUMENT, f"A project's name is 1 to {_LONGEST_NAME} characters, with no `/`."
-        )
+        message = f"A project's name is 1 to {_LONGEST_NAME} characters, with `/` only after a workspace."
+        raise Refusal(Code.INVALID_ARGUMENT, message)
     with store.catalog.writing() as connection:
         _take_workspace(connection, request.scope)
         mine = projects.c.workspace_id == request.scope.workspace_id
         existing = connection.execute(select(projects).where(mine, projects.c.slug == slugify(name))).first()
         if existing and existing.request_id != request.request_id:
-            raise Refusal(
-                Code.ALREADY_EXISTS, f"Project {existing.name} already exists. Choose another name."
-            )
+            raise Refusal(Code.ALREADY_EXISTS, f"Project {name} already exists. Choose another name.")
         if not existing:
             if connection.scalar(
                 select(projects.c.id).where(mine, projects.c.request_id == request.request_id)
             ):
                 raise used_request_id(request.request_id)
-            project = Project(
-                new_id(), request.scope.workspace_id, name, slugify(name), new_id(), False, now()
-            )
-            connection.execute(
-                insert(projects), {**project._asdict(), "seq": 0, "request_id": request.request_id}
-            )
-            if request.set_default:
-                _make_default(connection, project)
-        return pb.CreateProjectResponse(project=_describe(find_project(connection, request.scope, name)))
+            _insert(connection, request, name)
+        project = find_project(connection, request.scope, name)
+        if request.set_default and not existing:
+            _make_default(connection, project)
+            project = project._replace(is_default=True)
+        return pb.CreateProjectResponse(project=_describe(project), is_repeat=bool(existing))
+
+
+def _insert(connection: Connection, request: pb.CreateProjectRequest, name: str) -> None:
+    project_id, scope = new_id(), request.scope
+    row = {"id": project_id, "workspace_id": scope.workspace_id, "name": name, "slug": slugify(name)}
+    state = {"epoch": new_id(), "seq": 0, "stored_bytes": 0, "is_default": False}
+    origin = {"creator_id": scope.member_id, "created_at": now(), "request_id": request.request_id}
+    connection.execute(insert(projects), {**row, **state, **origin, "is_private": request.is_private})
+    if request.is_private:
+        connection.execute(insert(grants), {"project_id": project_id, "member_id": scope.member_id})
 
 
 def list_projects(store: Store, request: pb.ListProjectsRequest) -> pb.ListProjectsResponse:
@@ -74,19 +88,34 @@ def remove(store: Store, request: pb.RemoveProjectRequest) -> pb.RemoveProjectRe
             )
             raise Refusal(Code.INVALID_ARGUMENT, message)
         connection.execute(delete(projects).where(projects.c.id == project.id))
-        connection.execute(insert(removed_projects), {"id": project.id, "workspace_id": project.workspace_id})
-    store.blobs.remove_project(project.id)
+        removed = insert(removed_projects).values(id=project.id, workspace_id=project.workspace_id)
+        connection.execute(removed, [{"store": "blobs"}, {"store": "indexes"}])
+    # The project is gone either way. If the blob store is away, the next sweep finishes the job.
+    with suppress(Unavailable):
+        remove_blobs(store)
     return pb.RemoveProjectResponse()
+
+
+def remove_blobs(store: Store) -> None:
+    waiting = removed_projects.c.store == "blobs"
+    with store.catalog.reading() as connection:
+        project_ids = connection.scalars(select(removed_projects.c.id).where(waiting)).all()
+    for project_id in project_ids:
+        store.blobs.remove_project(project_id)
+        with store.catalog.writing(durable=False) as connection:
+            connection.execute(delete(removed_projects).where(waiting, removed_projects.c.id == project_id))
 
 
 def _take_workspace(connection: Connection, scope: Scope) -> None:
     """Changes to the set of projects happen one at a time."""
-    require_write(scope)
+    require_whole_projects(scope)
     if scope.only_project:
         raise Refusal(
             Code.FORBIDDEN, "This connection is locked to one project. Use `scrubjay project` instead."
         )
-    connection.execute(select(workspaces.c.id).where(workspaces.c.id == scope.workspace_id).with_for_update())
+    if scope.project_ids:
+        raise Refusal(Code.FORBIDDEN, "This key is limited to some projects, so it cannot change the list.")
+    lock_workspace(connection, scope.workspace_id)
 
 
 def _wait_for_writers(connection: Connection, project: Project) -> None:
@@ -94,9 +123,7 @@ def _wait_for_writers(connection: Connection, project: Project) -> None:
 
     A stage holds its backlog rows and then needs the project's key, so taking that key first would deadlock.
     """
-    connection.execute(
-        select(projects.c.id).where(projects.c.id == project.id).with_for_update(key_share=True)
-    )
+    lock_project(connection, project)
     for stage in Stage:
         rows = select(backlog.c.file_id).where(
             backlog.c.project_id == project.id, backlog.c.stage == stage.value
@@ -113,5 +140,10 @@ def _make_default(connection: Connection, project: Project) -> None:
 
 def _describe(project: Project) -> pb.Project:
     return pb.Project(
-        id=project.id, name=project.name, is_default=project.is_default, created_at=iso(project.created_at)
+        id=project.id,
+        name=project.name,
+        is_default=project.is_default,
+        created_at=iso(project.created_at),
+        workspace=project.workspace,
+        visibility="private" if project.is_private else "workspace",
     )

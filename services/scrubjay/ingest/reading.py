@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from sqlalchemy import Connection, select
 
-from scrubjay.api.errors import Refusal, require_range
+from scrubjay.api.errors import Code, Refusal, require_range
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
-from scrubjay.catalog.scope import find_project, require_write
+from scrubjay.catalog.scope import Project, find_project, require_write
 from scrubjay.catalog.tables import revisions
 from scrubjay.ingest import targets
 from scrubjay.ingest.moving import file_or_folder, plan_move
@@ -20,7 +20,7 @@ from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.excerpt import excerpt
 from scrubjay.notes.head import read_head
-from scrubjay.notes.paths import clean_path, is_note
+from scrubjay.notes.paths import clean_path, fold, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
 
@@ -33,7 +33,7 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
         project = find_project(connection, request.scope, request.project, request.identifier)
         file = identifiers.resolve(connection, project, request.identifier)
         if request.HasField("version"):
-            file = _as_of(connection, file, request.version)
+            file = _as_of(connection, project, file, request.version)
     response = pb.ReadResponse(note=file.keys(project), frontmatter="{}")
     text = _text_of(store, file)
     if text is None:
@@ -81,13 +81,16 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
                 paths.append(target.path if isinstance(target, File) else target)
             if request.destination and not missing:
                 paths += plan_move(site, file_or_folder(site, request), request).values()
-    return pb.LocateResponse(project_id=project.id, paths=dict.fromkeys(filter(None, paths)), missing=missing)
+    in_reach = (path for path in paths if path and project.reach.has(f"{fold(path)}/"))
+    return pb.LocateResponse(project_id=project.id, paths=dict.fromkeys(in_reach), missing=missing)
 
 
-def _as_of(connection: Connection, file: File, version: int) -> File:
+def _as_of(connection: Connection, project: Project, file: File, version: int) -> File:
     require_range("version", version, 1, file.version)
     then = select(revisions).where(revisions.c.file_id == file.id, revisions.c.version == version)
     row = connection.execute(then).one()
+    if not project.reach.has(row.path_key):
+        raise Refusal(Code.NOT_FOUND, f"Version {version} was written outside this key's folders.")
     return file._replace(checksum=row.checksum, size=row.size, version=version, updated_at=row.at)
 
 

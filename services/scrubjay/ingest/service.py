@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from scrubjay.ingest import journal, listing, moving, progress, projects, reading, writing
+from scrubjay.ingest import feed, journal, listing, moving, progress, projects, reading, transfers, writing
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
+from scrubjay.runtime.background import Background
 from scrubjay.runtime.grpc_server import GrpcServer
 
 
-def serve(server: GrpcServer, store: Store) -> None:
+def serve(server: GrpcServer, background: Background, store: Store) -> None:
+    background.repeat("remove_blobs", partial(projects.remove_blobs, store), store.settings.sweep_seconds)
     server.add(
         DESCRIPTOR.services_by_name["IngestService"],
         Write=partial(writing.write, store),
@@ -22,9 +24,9 @@ def serve(server: GrpcServer, store: Store) -> None:
         List=partial(listing.list_folder, store),
         Recent=partial(listing.recent, store),
         Commit=partial(journal.commit, store),
-        Changes=partial(journal.changes_since, store),
-        Upload=partial(journal.upload, store),
-        Download=partial(journal.download, store),
+        Changes=partial(feed.changes_since, store),
+        Upload=partial(transfers.upload, store),
+        Download=partial(transfers.download, store),
         CreateProject=partial(projects.create, store),
         ListProjects=partial(projects.list_projects, store),
         SetDefaultProject=partial(projects.set_default, store),

@@ -14,10 +14,11 @@ from sqlalchemy import bindparam, insert, select
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.scope import find_project, require_write
+from scrubjay.catalog.scope import Project, find_project, require_write
 from scrubjay.catalog.tables import requests
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.bus import Bus
 from scrubjay.runtime.events import announce
@@ -43,6 +44,10 @@ class Store:
     blobs: Blobs
     bus: Bus
     settings: Settings
+
+    def project(self, scope: Scope, name: str) -> Project:
+        with self.catalog.reading() as connection:
+            return find_project(connection, scope, name)
 
     def commit(
         self,
@@ -86,6 +91,8 @@ def _fingerprint(request: Mutation) -> str:
     change = copy(request)
     change.ClearField("scope")
     change.ClearField("project")
+    # The first response may name files that only a caller with the same folders may see.
+    change.scope.folders.extend(request.scope.folders)
     if isinstance(change, pb.WriteRequest | pb.EditRequest) and change.metadata:
         change.metadata = json.dumps(json.loads(change.metadata), sort_keys=True)
     return hashlib.sha256(

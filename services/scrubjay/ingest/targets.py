@@ -90,13 +90,15 @@ def for_title(site: Site, title: str, directory: str) -> File | str:
 
 
 def called(site: Site, name: str, rank: Rank) -> list[File]:
+    """In the whole project, so the caller may not be allowed to see them."""
     values = {"project": site.project.id, "key": name_key(name), "rank": rank.value}
     return [File(*row) for row in site.connection.execute(_CALLED, values)]
 
 
 def twin_of(site: Site, path: str) -> File | None:
     slug = default_permalink(site.project.slug, path).partition("/")[2]
-    return next((file for file in called(site, slug, Rank.SLUG) if are_twins(file.path, path)), None)
+    alike = (file for file in called(site, slug, Rank.SLUG) if site.project.reach.has(file.path_key))
+    return next((file for file in alike if are_twins(file.path, path)), None)
 
 
 def require_changeable(file: File, expected_checksum: str = "") -> None:
@@ -122,10 +124,10 @@ def require_note(file: File) -> None:
 
 
 def _refuse_other_project(site: Site, prefix: str) -> None:
-    if prefix in (site.project.slug, fold(site.project.name)):
+    if site.project.is_called(prefix):
         return
     for other in visible_projects(site.connection, site.scope):
-        if prefix in (other.slug, fold(other.name)):
+        if other.is_called(prefix):
             message = f"That URL is in project {other.name}, not {site.project.name}. Give that project."
             raise Refusal(Code.NOT_FOUND, message)
 

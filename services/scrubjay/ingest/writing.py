@@ -161,6 +161,7 @@ def _create(
     tags: list[str] | None,
     metadata: dict[str, object],
 ) -> File:
+    changes.project.reach.require(asked)
     path = folders.respell(changes.connection, changes.project, asked)
     require_portable(path)
     if path != asked:

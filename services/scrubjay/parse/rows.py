@@ -32,7 +32,7 @@ def rows_of(file: File, note: Note, problem: str | None) -> Rows:
     all_tags = list(dict.fromkeys([*head.tags, *(tag for fact in note.observations for tag in fact.tags)]))
     summary |= {"all_tags": all_tags, "day": _day_of(file, note)}
     overview = _overview(file, note)
-    summary |= {"overview": overview, "overview_hash": _hash(overview)}
+    summary |= {"overview": overview, "overview_hash": _hash(overview), "secrets": []}
     rows = {
         properties: [summary | {"passages": len(note.passages), "problem": problem or head.problem}],
         observations: [

@@ -45,7 +45,7 @@ class Searcher:
 
     def search(self, request: pb.SearchRequest) -> pb.SearchResponse:
         trail, area = Trail(), self._area(request)
-        lag = wait_for_parse(self.catalog, area.project_ids)
+        lag = wait_for_parse(self.catalog, area.projects)
         trail.passed("wait for parse", len(lag.unindexed))
         with self.catalog.reading() as connection:
             return self._answer(request, Snapshot(connection), area, lag, trail)

@@ -15,7 +15,7 @@ from scrubjay.search.freshness import wait_for_parse
 def chunks(catalog: Catalog, request: pb.ChunksRequest) -> pb.ChunksResponse:
     with catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project, request.identifier)
-    wait_for_parse(catalog, [project.id])
+    wait_for_parse(catalog, [project])
     with catalog.reading() as connection:
         file = identifiers.resolve(connection, project, request.identifier)
         embedded = exists().where(

@@ -34,7 +34,7 @@ _OBSERVATIONS = (
 def context(catalog: Catalog, request: pb.ContextRequest) -> pb.ContextResponse:
     with catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project, request.identifier)
-    fresh = Stage.PARSE not in wait_for_parse(catalog, [project.id]).behind
+    fresh = Stage.PARSE not in wait_for_parse(catalog, [project]).behind
     response = pb.ContextResponse(
         fresh=fresh, warnings=[] if fresh else ["Indexing is incomplete, so facts may be missing."]
     )
@@ -58,7 +58,7 @@ def _describe(
     connection: Connection, project: Project, file: File, request: pb.ContextRequest, page: int
 ) -> pb.NoteContext:
     most = page * _LIST_PAGE + 1
-    graph = Graph(connection, max(most, 2 * request.max_related + 2))
+    graph = Graph(connection, project.reach, max(most, 2 * request.max_related + 2))
     described = pb.NoteContext(note=file.keys(project))
     if summary := connection.execute(_PROPERTIES, {"file": file.id}).first():
         described.type = summary.type

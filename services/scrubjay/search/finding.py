@@ -28,7 +28,7 @@ def find(catalog: Catalog, settings: Settings, request: pb.FindRequest) -> pb.Fi
     with catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project)
         area = area_of(connection, [project], request.path, settings.max_path_bytes)
-    fresh = Stage.PARSE not in wait_for_parse(catalog, [project.id]).behind
+    fresh = Stage.PARSE not in wait_for_parse(catalog, [project]).behind
     with catalog.reading() as connection:
         found, has_more = page_of(_matching(connection, area, request), request.page, request.page_size)
     results = [pb.FoundFile(note=file.keys(project), fields=json.dumps(fields)) for file, fields in found]

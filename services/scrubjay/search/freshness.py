@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, false, select, true
 
 from scrubjay.catalog.backlog import MAX_ATTEMPTS, Stage
 from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import backlog, files, properties
 
 _PATIENCE = 2.0
@@ -52,13 +53,14 @@ class Lag:
     behind: set[Stage]
 
 
-def wait_for_parse(catalog: Catalog, project_ids: Sequence[str]) -> Lag:
+def wait_for_parse(catalog: Catalog, projects: Sequence[Project]) -> Lag:
     """Wait only for the revisions that were there when the query came, so a busy note holds up nobody."""
+    project_ids, single = [project.id for project in projects], projects[0].reach.narrow(_SINGLE)
     deadline, pause = time.monotonic() + _PATIENCE, 0.001
     wanted: dict[str, int] | None = None
     while True:
         with catalog.reading() as connection:
-            rows = connection.execute(_SINGLE, {"project_ids": project_ids}).all()
+            rows = connection.execute(single, {"project_ids": project_ids}).all()
             if wanted is None:
                 wanted = {row.file_id: row.version for row in rows}
             late = any(

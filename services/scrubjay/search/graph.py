@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, union
+from sqlalchemy import Connection, Select, Text, bindparam, select, union
 
 from scrubjay.catalog.files import FILE_COLUMNS, File
-from scrubjay.catalog.links import TARGET
+from scrubjay.catalog.links import link_target
+from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.tables import files, links, names
 
 
@@ -29,13 +31,6 @@ class Step(NamedTuple):
 
 
 _EDGE = (links.c.type, links.c.target, links.c.line, *FILE_COLUMNS)
-_OUTGOING = (
-    select(*_EDGE)
-    .select_from(links.outerjoin(files, files.c.id == TARGET))
-    .where(links.c.file_id == bindparam("file"), links.c.type.is_not(None))
-    .order_by(links.c.position)
-    .limit(bindparam("most"))
-)
 _any_link = links.alias()
 # Links that use one of the file's names. Whether each really resolves to it is asked next.
 _NAMING = union(
@@ -46,29 +41,37 @@ _NAMING = union(
         for key in (_any_link.c.key, _any_link.c.near_key)
     )
 ).subquery()
-_INCOMING = (
-    select(*_EDGE)
-    .select_from(_NAMING)
-    .join(links, (links.c.file_id == _NAMING.c.file_id) & (links.c.position == _NAMING.c.position))
-    .join(files, files.c.id == links.c.file_id)
-    .where(links.c.type.is_not(None), links.c.file_id != bindparam("file"), bindparam("file") == TARGET)
-    .order_by(files.c.path_key, links.c.position)
-    .limit(bindparam("most"))
-)
+
+
+@lru_cache
+def _edges(reach: Reach, incoming: bool) -> Select[*tuple[Any, ...]]:
+    target, file = link_target(reach), bindparam("file", type_=Text)
+    edges = select(*_EDGE).where(links.c.type.is_not(None)).limit(bindparam("most"))
+    if not incoming:
+        outgoing = edges.select_from(links.outerjoin(files, files.c.id == target))
+        return outgoing.where(links.c.file_id == file).order_by(links.c.position)
+    return reach.narrow(
+        edges.select_from(_NAMING)
+        .join(links, (links.c.file_id == _NAMING.c.file_id) & (links.c.position == _NAMING.c.position))
+        .join(files, files.c.id == links.c.file_id)
+        .where(links.c.file_id != file, file == target)
+        .order_by(files.c.path_key, links.c.position)
+    )
 
 
 class Graph:
     """Each file's edges are read once, and never more than `most` in each direction."""
 
-    def __init__(self, connection: Connection, most: int) -> None:
+    def __init__(self, connection: Connection, reach: Reach, most: int) -> None:
         self._connection = connection
+        self._reach = reach
         self._most = most
         self._edges: dict[tuple[str, bool], list[Edge]] = {}
 
     def edges(self, file: File, incoming: bool) -> list[Edge]:
         if (file.id, incoming) not in self._edges:
             rows = self._connection.execute(
-                _INCOMING if incoming else _OUTGOING, {"file": file.id, "most": self._most}
+                _edges(self._reach, incoming), {"file": file.id, "most": self._most}
             )
             self._edges[file.id, incoming] = [
                 Edge(row.type, row.target, row.line, File(*row[3:]) if row.id else None) for row in rows.all()

@@ -20,6 +20,7 @@ from scrubjay.catalog.tables import (
     projects,
     removed_projects,
     vocabulary,
+    workspaces,
 )
 from scrubjay.runtime.worker import Save
 from scrubjay.search.entries import FileEntries, file_of, places_of
@@ -74,14 +75,26 @@ class Indexer:
             # From embed, because a new model's index is empty too. It encodes only what is missing.
             self._check_generation(self._indexes.current_vectors()[1], workspace_id, Stage.EMBED)
 
-    def forget_removed_projects(self) -> None:
+    def forget_removed(self) -> None:
+        waiting = removed_projects.c.store == "indexes"
+        indexed = select(generations.c.workspace_id).distinct()
         with self._catalog.reading() as connection:
-            removed = connection.execute(select(removed_projects)).all()
+            removed = connection.execute(select(removed_projects).where(waiting)).all()
+            gone = connection.scalars(
+                indexed.where(generations.c.workspace_id.not_in(select(workspaces.c.id)))
+            )
+            gone_workspaces = gone.all()
         for project in removed:
             self._indexes.lexical.remove_project(project.workspace_id, project.id)
             self._indexes.current_vectors()[1].remove_project(project.workspace_id, project.id)
             with self._catalog.writing(durable=False) as connection:
-                connection.execute(delete(removed_projects).where(removed_projects.c.id == project.id))
+                connection.execute(
+                    delete(removed_projects).where(waiting, removed_projects.c.id == project.id)
+                )
+        for workspace_id in gone_workspaces:
+            self._indexes.lexical.remove_workspace(workspace_id)
+            with self._catalog.writing(durable=False) as connection:
+                connection.execute(delete(generations).where(generations.c.workspace_id == workspace_id))
 
     def _workspaces(self) -> list[str]:
         with self._catalog.reading() as connection:

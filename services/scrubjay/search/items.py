@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, Table, select
 
-from scrubjay.catalog.links import TARGET
+from scrubjay.catalog.links import link_target
 from scrubjay.catalog.tables import files, links, observations, properties, tasks
 from scrubjay.notes.paths import fold
 from scrubjay.rpc.v1 import search_pb2 as pb
@@ -74,7 +74,7 @@ def _tasks(connection: Connection, area: Area) -> Iterator[tuple[str, Item]]:
 def _relations(connection: Connection, area: Area) -> Iterator[tuple[str, Item]]:
     target = files.alias()
     related = select(links, target.c.path.label("resolved")).outerjoin_from(
-        links, target, target.c.id == TARGET
+        links, target, target.c.id == link_target(area.reach)
     )
     for row in _rows(connection, area, related.where(links.c.type.is_not(None)), links):
         relation = pb.Relation(type=row.type, target=row.target, resolved=row.resolved)

@@ -36,7 +36,10 @@ _TITLED = (
 
 
 def passage_count(connection: Connection, area: Area) -> int:
-    return int(connection.execute(_PASSAGE_COUNT, {"project_ids": area.project_ids}).scalar_one())
+    count = _PASSAGE_COUNT
+    if area.reach.folders:
+        count = area.reach.narrow(count.join_from(properties, files, files.c.id == properties.c.file_id))
+    return int(connection.execute(count, {"project_ids": area.project_ids}).scalar_one())
 
 
 def date_agreement(connection: Connection, area: Area, text: str) -> dict[str, float]:
@@ -60,7 +63,7 @@ def named_notes(connection: Connection, area: Area, text: str) -> dict[str, list
     keys = {name_key(run) for run in {text, *runs} if "\0" not in run}
     titled = (
         _TITLED.join(files, files.c.id == names.c.file_id).where(area.clause())
-        if area.folder_key
+        if area.covered.folders
         else _TITLED
     )
     named: dict[str, list[str]] = {}
@@ -70,7 +73,7 @@ def named_notes(connection: Connection, area: Area, text: str) -> dict[str, list
 
 
 def linked_words(
-    connection: Connection, question: Question, named: dict[str, list[str]]
+    connection: Connection, area: Area, question: Question, named: dict[str, list[str]]
 ) -> dict[str, Floats]:
     """For each note linked with one that the question names: which of the question's words that name is.
 
@@ -87,7 +90,7 @@ def linked_words(
     ]
     linked: dict[str, Floats] = {}
     for anchor in files_with_ids(connection, rarest).values():
-        for other in _neighbours(Graph(connection, _MOST_LINKS), anchor):
+        for other in _neighbours(Graph(connection, area.reach, _MOST_LINKS), anchor):
             linked[other] = np.maximum(linked.get(other, 0), anchors[anchor.id])
     return linked
 

@@ -62,7 +62,7 @@ class Ranking:
             self._notes = NoteFacts(
                 dates=note_facts.date_agreement(connection, asking.area, self.question.text),
                 exact_titles=frozenset(named.get(name_key(self.question.text.strip('"')), ())),
-                linked_words=note_facts.linked_words(connection, self.question, named),
+                linked_words=note_facts.linked_words(connection, asking.area, self.question, named),
             )
         self._trail.passed(
             "titles, dates and links",

@@ -102,7 +102,9 @@ class Retrieval:
         indexed = frozenset(map(file_of, self._verified(word, keys))).difference(self.direct)
         if not self.direct:
             return indexed
-        return indexed | self._scan(word, _WITH_TEXT.where(passages.c.file_id.in_(self.direct)))
+        return indexed | self._scan(
+            word, self._in_folder(_WITH_TEXT).where(passages.c.file_id.in_(self.direct))
+        )
 
     def check(
         self, evidence: Evidence, words: Sequence[Word], meaning: Meaning | None, also: Collection[str]
@@ -122,7 +124,7 @@ class Retrieval:
 
     def _in_folder(self, statement: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
         """An index knows where a note was. Only the catalog knows where it is."""
-        return statement.where(self.area.clause()) if self.area.folder_key else statement
+        return statement.where(self.area.clause()) if self.area.covered.folders else statement
 
     def _scan(self, word: Word, statement: Select[*tuple[Any, ...]]) -> frozenset[str]:
         rows = self.catalog.connection.execute(statement)

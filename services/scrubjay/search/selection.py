@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, select
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
-from scrubjay.catalog.files import is_under
+from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files, folders, properties
 from scrubjay.notes.paths import clean_path, fold
@@ -32,16 +33,25 @@ class Area:
     def project_ids(self) -> list[str]:
         return [project.id for project in self.projects]
 
+    @property
+    def reach(self) -> Reach:
+        """All that the caller may see, which is the same in each project."""
+        return self.projects[0].reach
+
+    @cached_property
+    def covered(self) -> Reach:
+        return self.reach.inside(self.folder_key)
+
     def project(self, project_id: str) -> Project:
         return next(project for project in self.projects if project.id == project_id)
 
     def clause(self) -> ColumnElement[bool]:
         """Narrows a query on `files`."""
         in_projects = files.c.project_id.in_(self.project_ids)
-        return in_projects & is_under(files.c.path_key, self.folder_key) if self.folder_key else in_projects
+        return in_projects & self.covered.clause(files.c.path_key)
 
     def within(self, file_ids: Sequence[str] | None = None) -> Within:
-        places = [place(project.id, self.folder_key) for project in self.projects]
+        places = [place(project.id, key) for project in self.projects for key in self.covered.folders or [""]]
         return Within(self.projects[0].workspace_id, places, file_ids)
 
 
@@ -50,7 +60,9 @@ def area_of(connection: Connection, projects: Sequence[Project], path: str, max_
     there = select(folders.c.path).where(
         folders.c.project_id.in_(area.project_ids), folders.c.path_key == area.folder_key
     )
-    if area.folder_key and not connection.scalar(there.limit(1)):
+    if area.folder_key and not (
+        area.reach.shows_folder(area.folder_key) and connection.scalar(there.limit(1))
+    ):
         raise Refusal(
             Code.NOT_FOUND, f"There is no folder {path!r}. For one note, give `identifier` instead."
         )

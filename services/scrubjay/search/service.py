@@ -33,5 +33,5 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
     indexer = Indexer(pipeline.catalog, indexes)
     pipeline.run(Stage.LEXICAL, indexer.index_words, batch_size=300, linger=_LINGER)
     pipeline.run(Stage.VECTORS, indexer.index_vectors, batch_size=50, linger=_LINGER)
-    for check in (indexer.check_words, indexer.check_vectors, indexer.forget_removed_projects):
+    for check in (indexer.check_words, indexer.check_vectors, indexer.forget_removed):
         pipeline.background.repeat(check.__name__, check, pipeline.settings.sweep_seconds)

@@ -38,7 +38,8 @@ def similar(catalog: Catalog, indexes: Indexes, request: pb.SimilarRequest) -> p
         project = find_project(connection, request.scope, request.project)
         nearest = indexes.vectors(encoded.model, len(vector)).nearest(Area([project]).within(), vector, 20)
         alike = [key for key, cosine in nearest.items() if cosine >= _ALIKE]
-        notes = {key: File(*columns) for key, *columns in connection.execute(_NOTES, {"keys": alike})}
+        rows = connection.execute(project.reach.narrow(_NOTES), {"keys": alike})
+        notes = {key: File(*columns) for key, *columns in rows}
     scores: dict[File, float] = {}
     for key in filter(notes.__contains__, alike):
         scores.setdefault(notes[key], round(nearest[key], 4))

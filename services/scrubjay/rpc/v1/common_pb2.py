@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cscrubjay/rpc/v1/common.proto\x12\x0fscrubjay.rpc.v1\"e\n\x05Scope\x12\x14\n\x0cworkspace_id\x18\x01 \x01(\t\x12\x14\n\x0conly_project\x18\x02 \x01(\t\x12\x11\n\tcan_write\x18\x03 \x01(\x08\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\r\n\x05\x61gent\x18\x05 \x01(\t\"\x93\x01\n\x08NoteKeys\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x11\n\tpermalink\x18\x04 \x01(\t\x12\x11\n\tfile_path\x18\x05 \x01(\t\x12\x10\n\x08\x63hecksum\x18\x06 \x01(\t\x12\x0f\n\x07version\x18\x07 \x01(\x05\x12\x12\n\nupdated_at\x18\x08 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cscrubjay/rpc/v1/common.proto\x12\x0fscrubjay.rpc.v1\"\xe7\x01\n\x05Scope\x12\x14\n\x0cworkspace_id\x18\x01 \x01(\t\x12\x14\n\x0conly_project\x18\x02 \x01(\t\x12\x11\n\tcan_write\x18\x03 \x01(\x08\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\r\n\x05\x61gent\x18\x05 \x01(\t\x12\x0b\n\x03key\x18\x06 \x01(\t\x12\x0e\n\x06key_id\x18\x07 \x01(\t\x12\x11\n\tmember_id\x18\x08 \x01(\t\x12\x14\n\x0csees_private\x18\t \x01(\x08\x12\x13\n\x0bproject_ids\x18\n \x03(\t\x12\x0f\n\x07\x66olders\x18\x0b \x03(\t\x12\x14\n\x0cis_elsewhere\x18\x0c \x01(\x08\"\x93\x01\n\x08NoteKeys\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\r\n\x05title\x18\x03 \x01(\t\x12\x11\n\tpermalink\x18\x04 \x01(\t\x12\x11\n\tfile_path\x18\x05 \x01(\t\x12\x10\n\x08\x63hecksum\x18\x06 \x01(\t\x12\x0f\n\x07version\x18\x07 \x01(\x05\x12\x12\n\nupdated_at\x18\x08 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'scrubjay.rpc.v1.common_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SCOPE']._serialized_start=49
-  _globals['_SCOPE']._serialized_end=150
-  _globals['_NOTEKEYS']._serialized_start=153
-  _globals['_NOTEKEYS']._serialized_end=300
+  _globals['_SCOPE']._serialized_start=50
+  _globals['_SCOPE']._serialized_end=281
+  _globals['_NOTEKEYS']._serialized_start=284
+  _globals['_NOTEKEYS']._serialized_end=431
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -27,6 +29,13 @@ class Scope(_message.Message):
     CAN_WRITE_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     AGENT_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    KEY_ID_FIELD_NUMBER: _builtins.int
+    MEMBER_ID_FIELD_NUMBER: _builtins.int
+    SEES_PRIVATE_FIELD_NUMBER: _builtins.int
+    PROJECT_IDS_FIELD_NUMBER: _builtins.int
+    FOLDERS_FIELD_NUMBER: _builtins.int
+    IS_ELSEWHERE_FIELD_NUMBER: _builtins.int
     workspace_id: _builtins.str
     only_project: _builtins.str
     """A name or id that the connection is locked to. Empty: every project of the workspace."""
@@ -34,6 +43,20 @@ class Scope(_message.Message):
     author: _builtins.str
     """The member, and the program acting for them, as each revision records."""
     agent: _builtins.str
+    key: _builtins.str
+    """The key that they used."""
+    key_id: _builtins.str
+    member_id: _builtins.str
+    """A private project needs a grant to this member, unless `sees_private`."""
+    sees_private: _builtins.bool
+    is_elsewhere: _builtins.bool
+    """The workspace is not the caller's usual one, so its projects are called `workspace/name`."""
+    @_builtins.property
+    def project_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each, when it is not empty, is all that the caller may see. Folders are folded paths."""
+
+    @_builtins.property
+    def folders(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -42,10 +65,17 @@ class Scope(_message.Message):
         can_write: _builtins.bool = ...,
         author: _builtins.str = ...,
         agent: _builtins.str = ...,
+        key: _builtins.str = ...,
+        key_id: _builtins.str = ...,
+        member_id: _builtins.str = ...,
+        sees_private: _builtins.bool = ...,
+        project_ids: _abc.Iterable[_builtins.str] | None = ...,
+        folders: _abc.Iterable[_builtins.str] | None = ...,
+        is_elsewhere: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "author", b"author", "can_write", b"can_write", "only_project", b"only_project", "workspace_id", b"workspace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "author", b"author", "can_write", b"can_write", "folders", b"folders", "is_elsewhere", b"is_elsewhere", "key", b"key", "key_id", b"key_id", "member_id", b"member_id", "only_project", b"only_project", "project_ids", b"project_ids", "sees_private", b"sees_private", "workspace_id", b"workspace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -619,10 +619,12 @@ class RecentFile(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     AGENT_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
     action: _builtins.str
     author: _builtins.str
     agent: _builtins.str
     created_at: _builtins.str
+    key: _builtins.str
     @_builtins.property
     def note(self) -> _common_pb2.NoteKeys: ...
     def __init__(
@@ -633,10 +635,11 @@ class RecentFile(_message.Message):
         author: _builtins.str = ...,
         agent: _builtins.str = ...,
         created_at: _builtins.str = ...,
+        key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "agent", b"agent", "author", b"author", "created_at", b"created_at", "note", b"note"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "agent", b"agent", "author", b"author", "created_at", b"created_at", "key", b"key", "note", b"note"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -827,6 +830,7 @@ class Revision(_message.Message):
     SIZE_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     AT_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     version: _builtins.int
     action: _builtins.str
@@ -835,6 +839,7 @@ class Revision(_message.Message):
     size: _builtins.int
     author: _builtins.str
     at: _builtins.str
+    key: _builtins.str
     def __init__(
         self,
         *,
@@ -846,10 +851,11 @@ class Revision(_message.Message):
         size: _builtins.int = ...,
         author: _builtins.str = ...,
         at: _builtins.str = ...,
+        key: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "at", b"at", "author", b"author", "checksum", b"checksum", "file_path", b"file_path", "id", b"id", "size", b"size", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "at", b"at", "author", b"author", "checksum", b"checksum", "file_path", b"file_path", "id", b"id", "key", b"key", "size", b"size", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -987,10 +993,15 @@ class Project(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     IS_DEFAULT_FIELD_NUMBER: _builtins.int
     CREATED_AT_FIELD_NUMBER: _builtins.int
+    WORKSPACE_FIELD_NUMBER: _builtins.int
+    VISIBILITY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     is_default: _builtins.bool
     created_at: _builtins.str
+    workspace: _builtins.str
+    visibility: _builtins.str
+    """workspace or private."""
     def __init__(
         self,
         *,
@@ -998,10 +1009,12 @@ class Project(_message.Message):
         name: _builtins.str = ...,
         is_default: _builtins.bool = ...,
         created_at: _builtins.str = ...,
+        workspace: _builtins.str = ...,
+        visibility: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "id", b"id", "is_default", b"is_default", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["created_at", b"created_at", "id", b"id", "is_default", b"is_default", "name", b"name", "visibility", b"visibility", "workspace", b"workspace"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1015,9 +1028,11 @@ class CreateProjectRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     SET_DEFAULT_FIELD_NUMBER: _builtins.int
+    IS_PRIVATE_FIELD_NUMBER: _builtins.int
     request_id: _builtins.str
     name: _builtins.str
     set_default: _builtins.bool
+    is_private: _builtins.bool
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     def __init__(
@@ -1027,10 +1042,11 @@ class CreateProjectRequest(_message.Message):
         request_id: _builtins.str = ...,
         name: _builtins.str = ...,
         set_default: _builtins.bool = ...,
+        is_private: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "request_id", b"request_id", "scope", b"scope", "set_default", b"set_default"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_private", b"is_private", "name", b"name", "request_id", b"request_id", "scope", b"scope", "set_default", b"set_default"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1041,16 +1057,20 @@ class CreateProjectResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     PROJECT_FIELD_NUMBER: _builtins.int
+    IS_REPEAT_FIELD_NUMBER: _builtins.int
+    is_repeat: _builtins.bool
+    """An earlier call with this request id made it."""
     @_builtins.property
     def project(self) -> Global___Project: ...
     def __init__(
         self,
         *,
         project: Global___Project | None = ...,
+        is_repeat: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["project", b"project"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["project", b"project"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["is_repeat", b"is_repeat", "project", b"project"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1187,9 +1207,12 @@ class ProgressRequest(_message.Message):
     SCOPE_FIELD_NUMBER: _builtins.int
     PROJECT_FIELD_NUMBER: _builtins.int
     BRIEF_FIELD_NUMBER: _builtins.int
+    SECRETS_FIELD_NUMBER: _builtins.int
     project: _builtins.str
     """Empty: every project in scope."""
     brief: _builtins.bool
+    secrets: _builtins.bool
+    """List the secrets in notes among the problems."""
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     def __init__(
@@ -1198,10 +1221,11 @@ class ProgressRequest(_message.Message):
         scope: _common_pb2.Scope | None = ...,
         project: _builtins.str = ...,
         brief: _builtins.bool = ...,
+        secrets: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "project", b"project", "scope", b"scope"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "project", b"project", "scope", b"scope", "secrets", b"secrets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

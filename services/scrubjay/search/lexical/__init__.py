@@ -34,6 +34,9 @@ class LexicalIndex(Protocol):
 
     def remove_project(self, workspace_id: str, project_id: str) -> None: ...
 
+    def remove_workspace(self, workspace_id: str) -> None:
+        """Once its projects have been removed."""
+
     def close(self) -> None: ...
 
 

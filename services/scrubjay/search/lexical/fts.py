@@ -90,6 +90,9 @@ class FtsIndex:
 
         self._file.write(remove)
 
+    def remove_workspace(self, workspace_id: str) -> None:
+        self._file.write(lambda db: db.execute("DELETE FROM generations WHERE workspace = ?", [workspace_id]))
+
     def close(self) -> None:
         self._file.close()
 

@@ -90,9 +90,13 @@ class MeiliIndex:
         ]
 
     def remove_project(self, workspace_id: str, project_id: str) -> None:
-        self.generation(workspace_id)
-        path = f"/indexes/{_index(workspace_id)}/documents/delete"
-        self._http.finish([self._http.call("POST", path, {"filter": _any_of("project", [project_id])})])
+        if self._find_generation(_index(workspace_id)):
+            path = f"/indexes/{_index(workspace_id)}/documents/delete"
+            self._http.finish([self._http.call("POST", path, {"filter": _any_of("project", [project_id])})])
+
+    def remove_workspace(self, workspace_id: str) -> None:
+        if self._find_generation(_index(workspace_id)):
+            self._http.finish([self._http.call("DELETE", f"/indexes/{_index(workspace_id)}")])
 
     def close(self) -> None:
         self._http.close()

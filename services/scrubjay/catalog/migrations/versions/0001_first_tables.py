@@ -19,17 +19,64 @@ def upgrade() -> None:
     )
     op.create_table(
         "removed_projects",
+        sa.Column("store", Key, nullable=False),
         sa.Column("id", Key, nullable=False),
         sa.Column("workspace_id", Key, nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_removed_projects"),
+        sa.PrimaryKeyConstraint("store", "id", name="pk_removed_projects"),
     )
     op.create_table(
         "workspaces",
         sa.Column("id", Key, nullable=False),
         sa.Column("name", Key, nullable=False),
+        sa.Column("quota_bytes", sa.BigInteger(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_workspaces"),
         sa.UniqueConstraint("name", name="uq_workspaces_name"),
     )
+    op.create_table(
+        "access_changes",
+        sa.Column("id", Key, nullable=False),
+        sa.Column("workspace_id", Key, nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("key_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["workspace_id"], ["workspaces.id"], name="fk_access_changes_workspace_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_access_changes"),
+    )
+    op.create_index("ix_access_changes_workspace_id_at", "access_changes", ["workspace_id", "at"])
+    op.create_table(
+        "email_domains",
+        sa.Column("domain", Key, nullable=False),
+        sa.Column("workspace_id", Key, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["workspace_id"], ["workspaces.id"], name="fk_email_domains_workspace_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("domain", "workspace_id", name="pk_email_domains"),
+    )
+    op.create_table(
+        "members",
+        sa.Column("id", Key, nullable=False),
+        sa.Column("workspace_id", Key, nullable=False),
+        sa.Column("name", Key, nullable=False),
+        sa.Column("role", sa.Text(), nullable=True),
+        sa.Column("identity", Key, nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["workspace_id"], ["workspaces.id"], name="fk_members_workspace_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_members"),
+        sa.UniqueConstraint("workspace_id", "name", name="uq_members_workspace_id_name"),
+    )
+    op.create_index("ix_members_identity", "members", ["identity"])
+    op.create_index("ix_members_name", "members", ["name"])
     op.create_table(
         "projects",
         sa.Column("id", Key, nullable=False),
@@ -39,6 +86,9 @@ def upgrade() -> None:
         sa.Column("epoch", sa.Text(), nullable=False),
         sa.Column("seq", sa.BigInteger(), nullable=False),
         sa.Column("is_default", sa.Boolean(), nullable=False),
+        sa.Column("is_private", sa.Boolean(), nullable=False),
+        sa.Column("creator_id", Key, nullable=False),
+        sa.Column("stored_bytes", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("request_id", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], name="fk_projects_workspace_id"),
@@ -65,6 +115,17 @@ def upgrade() -> None:
     op.create_index("ix_backlog_lease", "backlog", ["lease"])
     op.create_index(
         "ix_backlog_project_id_bulk_stage_queued_at", "backlog", ["project_id", "bulk", "stage", "queued_at"]
+    )
+    op.create_table(
+        "blobs",
+        sa.Column("project_id", Key, nullable=False),
+        sa.Column("checksum", Key, nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("uploader", Key, nullable=True),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_blobs_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "checksum", name="pk_blobs"),
     )
     op.create_table(
         "embeddings",
@@ -119,6 +180,37 @@ def upgrade() -> None:
     op.create_index(
         "ix_folders_project_id_parent_key_path_key", "folders", ["project_id", "parent_key", "path_key"]
     )
+    op.create_table(
+        "grants",
+        sa.Column("member_id", Key, nullable=False),
+        sa.Column("project_id", Key, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_grants_member_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_grants_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("member_id", "project_id", name="pk_grants"),
+    )
+    op.create_table(
+        "keys",
+        sa.Column("id", Key, nullable=False),
+        sa.Column("digest", Key, nullable=False),
+        sa.Column("member_id", Key, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("parent_id", Key, nullable=True),
+        sa.Column("rights", sa.Text(), nullable=False),
+        sa.Column("project_ids", sa.JSON(), nullable=False),
+        sa.Column("folders", sa.JSON(), nullable=False),
+        sa.Column("rate_limit", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=True),
+        sa.Column("revoked_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(["member_id"], ["members.id"], name="fk_keys_member_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="pk_keys"),
+        sa.UniqueConstraint("digest", name="uq_keys_digest"),
+    )
+    op.create_index("ix_keys_member_id", "keys", ["member_id"])
     op.create_table(
         "links",
         sa.Column("file_id", Key, nullable=False),
@@ -214,6 +306,7 @@ def upgrade() -> None:
         sa.Column("overview_hash", Key, nullable=False),
         sa.Column("passages", sa.Integer(), nullable=False),
         sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("secrets", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name="fk_properties_project_id", ondelete="CASCADE"
         ),
@@ -239,11 +332,14 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
-        sa.Column("checksum", sa.Text(), nullable=False),
+        sa.Column("path_key", Key, nullable=False),
+        sa.Column("checksum", Key, nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("agent", sa.Text(), nullable=False),
-        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("key_id", sa.Text(), nullable=False),
         sa.Column("at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name="fk_revisions_project_id", ondelete="CASCADE"
@@ -251,6 +347,29 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("project_id", "seq", name="pk_revisions"),
         sa.UniqueConstraint("file_id", "version", name="uq_revisions_file_id_version"),
     )
+    op.create_index("ix_revisions_project_id_at", "revisions", ["project_id", "at"])
+    op.create_index("ix_revisions_project_id_checksum", "revisions", ["project_id", "checksum"])
+    op.create_table(
+        "shares",
+        sa.Column("id", Key, nullable=False),
+        sa.Column("digest", Key, nullable=False),
+        sa.Column("project_id", Key, nullable=False),
+        sa.Column("file_id", Key, nullable=False),
+        sa.Column("member_id", Key, nullable=False),
+        sa.Column("key_id", Key, nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["member_id"], ["members.id"], name="fk_shares_member_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_shares_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_shares"),
+        sa.UniqueConstraint("digest", name="uq_shares_digest"),
+    )
+    op.create_index("ix_shares_project_id", "shares", ["project_id"])
     op.create_table(
         "tasks",
         sa.Column("file_id", Key, nullable=False),

@@ -1,0 +1,34 @@
+"""The one route that shows a note without a key."""
+
+from __future__ import annotations
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse, PlainTextResponse
+
+from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.credentials import digest_of
+from scrubjay.gateway.rate_limit import RateLimits
+from scrubjay.gateway.refusals import refusing_outages
+from scrubjay.gateway.share_page import HEADERS, render
+from scrubjay.gateway.teams.shares import shared_note
+from scrubjay.gateway.threads import in_thread
+
+_VIEWS_A_MINUTE = 600
+
+
+def share_routes(backend: Backend) -> APIRouter:
+    router, limits = APIRouter(), RateLimits()
+
+    def page(secret: str) -> Response:
+        with refusing_outages():
+            note = shared_note(backend, secret)
+        if note is None:
+            return PlainTextResponse("This link leads nowhere. It may have expired.", 404, HEADERS)
+        return HTMLResponse(render(note.title, note.file_path, note.content), headers=HEADERS)
+
+    @router.get("/s/{secret}", include_in_schema=False)
+    async def view(secret: str) -> Response:
+        limits.spend(digest_of(secret), _VIEWS_A_MINUTE)
+        return await in_thread(page, secret)
+
+    return router
