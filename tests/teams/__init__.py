@@ -1,0 +1,1 @@
+"""Workspaces, members, keys and links, on both profiles."""

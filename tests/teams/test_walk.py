@@ -1,0 +1,148 @@
+"""Every tool, resource and route, tried by callers who must not learn or change what is not theirs."""
+
+from contextlib import closing
+from itertools import takewhile
+
+import pytest
+
+from tests.support.waiting import wait_until
+from tests.teams.team import Team
+from tests.teams.walk import MARKER, OURS, THEIRS, Secrets, attempts, other_routes
+
+
+@pytest.fixture
+def known(team):
+    """`notes` has a folder that one key is limited to. The other project is private."""
+    in_sight = team.project("notes", OURS | THEIRS | {f"hr/{MARKER} draft.md": f"Draft, {MARKER}.\n"})
+    private = team.project(f"board {MARKER}", OURS | THEIRS, visibility="private")
+    team.owner.call(
+        "write", project="notes", identifier=f"hr/{MARKER} draft.md", content="Done.", overwrite=True
+    )
+    draft = team.owner.call("read", project="notes", identifier=f"hr/{MARKER} draft.md")
+    rename = {"action": "move", "source": draft["file_path"], "path": "team/Arrival.md"}
+    team.owner.call("commit", project="notes", changes=[rename])
+    team.owner.call("add_member", name="auditor", role="admin")
+    hidden = [
+        team.owner.call("read", project=each["id"], identifier="hr/Pay.md") for each in (in_sight, private)
+    ]
+    team.settle()
+    return Secrets(
+        team.name,
+        [f"{team.name}/notes", private["id"]],
+        [note["id"] for note in hidden],
+        [hidden[0]["checksum"]],
+        team.key(f"key {MARKER}", member="auditor").record["id"],
+        team.owner.call("create_share", project=private["id"], identifier=f"{MARKER}/Plan.md")["id"],
+    )
+
+
+def walk(holder, known, server):
+    """Yields each attempt with its reply. `server` is asked what there is to try."""
+    tries, routes = attempts(known), other_routes(known)
+    documented = set(server.http.get("/openapi.json").json()["paths"])
+    assert documented <= {f"/api/v1/{name}" for name in tries} | set(routes)
+    assert server.tools() <= {f"bm_{name}" for name in tries}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    offered = server.mcp("initialize", **hello).json()["result"]["capabilities"]
+    assert set(offered) - {"experimental"} == {"tools", "resources"}
+
+    for method in ("tools/list", "resources/list", "resources/templates/list"):
+        yield method, holder.mcp(method)
+    uris = [each["uri"] for each in server.mcp("resources/list").json()["result"]["resources"]]
+    for template in server.mcp("resources/templates/list").json()["result"]["resourceTemplates"]:
+        form = template["uriTemplate"].replace("{+", "{")
+        for project in ["notes", *known.projects]:
+            uris += [
+                form.format(project=project, identifier=name) for name in ("hr/Pay.md", "ledger", "Budget")
+            ]
+    for uri in uris:
+        yield uri, holder.mcp("resources/read", uri=uri)
+    for method, urls in routes.values():
+        for url in urls:
+            yield url, holder.http.request(method, url)
+    tools = server.tools() | {"bm_project_delete"}
+    for name, all_arguments in tries.items():
+        for arguments in all_arguments:
+            yield (name, arguments), holder.post(name, **arguments)
+            if f"bm_{name}" in tools:
+                yield (
+                    (f"bm_{name}", arguments),
+                    holder.mcp("tools/call", name=f"bm_{name}", arguments=arguments),
+                )
+
+
+def state(team, known, outside=None):
+    """Every revision, or those `outside` a folder, and all that governs access."""
+    revisions = [
+        revision
+        for project in known.projects
+        for revision in team.owner.call("changes", project=project)["revisions"]
+        if not (outside and revision["file_path"].startswith(outside))
+    ]
+    return revisions, team.owner.call("audit", kind="access")["results"]
+
+
+def leaks(replies):
+    return [
+        (attempt, reply.text)
+        for attempt, reply in replies
+        if MARKER in reply.text.lower() or reply.is_server_error
+    ]
+
+
+def test_an_outsider_learns_and_changes_nothing(team, known):
+    before = state(team, known)
+    with closing(Team(team.product)) as others:
+        others.project("notes", OURS)
+        assert leaks(walk(others.owner, known, team.server)) == []
+    assert state(team, known) == before
+
+
+def test_a_viewer_changes_nothing_and_sees_no_private_project(team, known):
+    team.owner.call("remove_project", project="notes", delete_notes=True)
+    team.project("notes", OURS)
+    viewer = team.person("viewer", "viewer")
+    before = state(team, known)
+    replies = list(walk(viewer, known, team.server))
+    assert leaks(replies) == []
+    assert any("Harvest early" in reply.text for _, reply in replies)
+    assert state(team, known) == before
+
+
+def test_a_key_limited_to_a_folder_learns_and_changes_nothing_outside_it(team, known):
+    agent = team.key(folders=["Team"])
+    team.owner.call("share_project", project=known.projects[1], remove=["admin"])
+    before = state(team, known, outside="team/")
+    replies = list(walk(agent, known, team.server))
+    assert leaks(replies) == []
+    assert any("Harvest early" in reply.text for _, reply in replies)
+    assert state(team, known, outside="team/") == before
+    assert state(team, known) != before
+
+
+@pytest.mark.parametrize("ended", ["expired", "revoked"])
+def test_a_key_that_has_ended_gets_nowhere(team, known, ended):
+    holder = team.key(manage=True, expires="1s" if ended == "expired" else "never")
+    # So that the gate remembers the key when it ends.
+    holder.post("whoami")
+    if ended == "revoked":
+        team.owner.call("revoke_key", key="agent")
+    wait_until(lambda: holder.post("whoami").status_code == 401)
+    before = state(team, known)
+    replies = list(walk(holder, known, team.server))
+    assert leaks(replies) == []
+    let_in = {reply.url.path.split("/")[1] for _, reply in replies if reply.status_code != 401}
+    assert let_in <= {"healthz", "readyz", "s", ".well-known"}
+    assert state(team, known) == before
+
+
+def test_the_walk_would_show_a_leak(team, known):
+    """With full rights, every operation that returns notes or names does return the marker."""
+    tries = attempts(known)
+    looking = [*takewhile(lambda name: name != "create_share", tries), "list_keys"]
+    blind = [
+        name
+        for name in looking
+        if not any(MARKER in team.owner.post(name, **each).text for each in tries[name])
+    ]
+    assert blind == []

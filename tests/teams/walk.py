@@ -1,0 +1,165 @@
+"""What to try on every tool and route. The test fails for any that the server has and this lacks."""
+
+from dataclasses import dataclass
+
+from tests.teams.team import encoded
+
+# It is in every name and text that some caller may not see, and in no request.
+MARKER = "zebrafinch"
+
+OURS = {
+    "team/Plan.md": "---\ntags: [harvest]\n---\nThe harvest plan: [[Budget]], [[Rota]] and [[ledger]].\n\n"
+    "- [decision] Harvest early #harvest\n- depends_on [[Budget]]\n- [ ] harvest the leeks\n",
+    "team/Rota.md": "Who works on the harvest, by [[Plan]].\n",
+    "team/Spare.md": "A spare harvest note.\n",
+}
+# Each can be reached by a name that a caller might guess, and links to what the caller can see.
+THEIRS = {
+    f"hr/{MARKER} budget.md": f"---\ntitle: Budget {MARKER}\naliases: [Budget]\npermalink: ledger\n"
+    f"tags: [harvest]\nsalary: {MARKER}\ndate: 2026-03-04\n---\nThe harvest plan costs {MARKER}. [[Plan]]\n\n"
+    f"- [decision] Harvest {MARKER} #harvest\n- funds [[Plan]]\n- [ ] harvest {MARKER}\n",
+    f"{MARKER}/Plan.md": f"---\npermalink: ledger\n---\nA harvest plan, {MARKER}. [[team/Rota]] [[Spare]]\n",
+    f"team-{MARKER}/Rota.md": f"---\ntitle: [\n---\nThe harvest rota, {MARKER}. AKIA"
+    + "Q" * 8
+    + "7XW2M4RB\n",
+    "hr/Pay.md": f"Pay for the harvest is {MARKER}.\n",
+}
+
+
+@dataclass
+class Secrets:
+    """What an insider might have let slip."""
+
+    workspace: str
+    projects: list[str]
+    note_ids: list[str]
+    checksums: list[str]
+    key_id: str
+    share_id: str
+
+
+def attempts(known):
+    """For each operation, its arguments. Those that only look come first."""
+    names = [
+        "Budget",
+        "ledger",
+        "Plan",
+        "Rota",
+        "hr/Pay.md",
+        "Pey",
+        "hr",
+        "memory://notes/hr/pay",
+        *known.note_ids,
+    ]
+    folders = ["", "hr", "team", "team/.."]
+    searches = [
+        *(
+            {"query": "harvest plan", "mode": mode, "explain": True}
+            for mode in ("hybrid", "text", "semantic")
+        ),
+        *(
+            {"query": "harvest", "items": items}
+            for items in ("passages", "observations", "relations", "tasks")
+        ),
+        *({"query": "harvest", "path": folder, "lines": 2} for folder in folders),
+        *({"identifier": name} for name in names[:3]),
+        {"query": "budget", "mode": "title"},
+        {"query": "*", "mode": "permalink"},
+        {"query": "budget", "items": "relations"},
+        {"query": MARKER[:-1] + "k", "mode": "text"},
+        {"query": "zebra*", "mode": "text", "explain": True},
+        {"query": '"plan costs" OR pay', "explain": True},
+        {"query": "the plan of March 4, 2026", "explain": True},
+        {"query": "harvest", "all_projects": True},
+        {"tags": ["harvest"]},
+        {"filters": {"salary": {"$exists": True}}},
+        {"categories": ["decision"]},
+    ]
+    in_project = {
+        "search": searches,
+        "read": [{"identifier": name} for name in names] + [{"identifier": "team/Arrival.md", "version": 1}],
+        "list": [{"path": folder, "glob": glob} for folder in folders for glob in (None, "**")],
+        "find": [{"path": folder, "fields": ["salary"]} for folder in folders],
+        "context": [{"identifier": name, "depth": 3} for name in [*names, "*", "hr/*"]],
+        "chunks": [{"identifier": name} for name in names],
+        "project": [
+            {"command": "list"},
+            *({"command": "recent", "items": each} for each in ("notes", "tasks")),
+        ],
+        "status": [{"secrets": True}],
+        "changes": [{}],
+        "audit": [{}],
+        "list_shares": [{"all": True}],
+        "create_share": [{"identifier": "hr/Pay.md"}],
+        "share_project": [{"visibility": "workspace"}, {"visibility": "private", "add": ["viewer"]}],
+        "write": [
+            {"title": "Harvest plan", "directory": "team", "content": "The harvest plan costs. Pay for it."},
+            {"title": "pay", "directory": "HR", "content": "x"},
+            *({"identifier": name, "content": "x", "overwrite": True} for name in ["hr/Pay.md", "ledger"]),
+        ],
+        "edit": [{"identifier": name, "command": "append", "content": "x"} for name in names],
+        "commit": [
+            {"changes": [change]}
+            for change in [
+                *({"action": "put", "path": "team/Copy.md", "checksum": each} for each in known.checksums),
+                {"action": "put", "path": "hr/Pay.md", "content": encoded("x")},
+                {"action": "move", "source": "hr/Pay.md", "path": "team/Pay.md"},
+                {"action": "delete", "path": "hr/Pay.md"},
+            ]
+        ],
+        "move": [
+            {"identifier": "team/Spare.md", "destination": "team/old/Budget.md"},
+            {"identifier": "team/Plan.md", "destination": "hr/Pay.md"},
+            {"identifier": "team/Plan.md", "destination": "team/Scheme.md"},
+            {"identifier": "Budget", "destination": "team/Taken.md"},
+            {"path": "hr", "destination": "team/hr"},
+            {"path": "team", "destination": "elsewhere"},
+        ],
+        "delete": [{"identifier": name} for name in names[1:]] + [{"path": "hr", "recursive": True}],
+        "rescan": [{}, {"confirm_deletions": True}],
+        "reindex": [{}],
+        "default_project": [{}],
+        "bind_folder": [{"path": "notes"}],
+        "remove_project": [{"delete_notes": True}],
+    }
+    in_workspace = {
+        "whoami": [{}],
+        "list_members": [{}],
+        "list_keys": [{"all": True}],
+        "add_member": [{"name": "viewer", "role": "owner"}],
+        "remove_member": [{"name": "admin"}],
+        "create_key": [{"name": "wider", "member": "admin", "manage": True}],
+        "revoke_key": [{"key": known.key_id}],
+        "set_share": [{"id": known.share_id, "state": "revoked"}],
+        "project_delete": [{"name": name, "delete_notes": True} for name in known.projects],
+    }
+    return {
+        **{
+            name: [{**each, "project": project} for project in [None, *known.projects] for each in tries]
+            for name, tries in in_project.items()
+        },
+        **{
+            name: [
+                {**each, "workspace": workspace} for workspace in (None, known.workspace) for each in tries
+            ]
+            for name, tries in in_workspace.items()
+        },
+        "list_workspaces": [{}],
+        "create_workspace": [{"name": "mine"}],
+        "set_workspace": [{"name": known.workspace, "quota": "1"}],
+        "remove_workspace": [{"name": known.workspace, "delete_notes": True}],
+    }
+
+
+def other_routes(known):
+    """For each route that is no operation, the method and URLs to try."""
+    blobs = [
+        f"/api/v1/blobs/{each}?project={project}" for each in known.checksums for project in known.projects
+    ]
+    return {
+        "/api/v1/blobs": ("PUT", [f"/api/v1/blobs?project={project}" for project in known.projects]),
+        "/api/v1/blobs/{checksum}": ("GET", blobs),
+        "/api/v1/stop": ("POST", ["/api/v1/stop"]),
+        "/s/{secret}": ("GET", [f"/s/{each}" for each in (known.share_id, *known.note_ids)]),
+        **{path: ("GET", [path]) for path in ("/healthz", "/readyz", "/openapi.json")},
+    }
