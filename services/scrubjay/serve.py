@@ -148,6 +148,7 @@ class _Process:
         from scrubjay.gateway.gate import Gate
         from scrubjay.gateway.http_server import listen, serve_http, url_of
         from scrubjay.gateway.operations import Operations
+        from scrubjay.gateway.sign_in import signing_in
         from scrubjay.gateway.teams.workspaces import ensure_default
 
         settings, home = self._settings, self._home
@@ -155,7 +156,8 @@ class _Process:
         listener = self._cleanup.enter_context(listen(settings.host, settings.port, last.port if last else 0))
         record = ServerRecord(url_of(listener), listener.getsockname()[1], os.getpid(), secrets.token_hex(8))
         local_key = home.ensure_local_key() if embedded else ""
-        gate = Gate(self._catalog, settings, ensure_default(self._catalog), local_key, sign_in=None)
+        sign_in = signing_in(self._catalog, settings)
+        gate = Gate(self._catalog, settings, ensure_default(self._catalog), local_key, sign_in)
         ingest = self._peer("ingest", settings.ingest_address, IngestServiceStub)
         search = self._peer("search", settings.search_address, SearchServiceStub)
         backend = Backend(settings, self._catalog, gate, ingest, search)

@@ -1,7 +1,5 @@
 """The HTTP headers by which a client describes its connection. Values are percent-encoded."""
 
-# Chooses among the caller's workspaces.
-WORKSPACE = "scrubjay-workspace"
 # Locks the connection to one project.
 PROJECT = "scrubjay-project"
 # The workspace that a bare project name means, for a caller who is in several.

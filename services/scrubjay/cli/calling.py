@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,11 +23,20 @@ WorkspaceOption = Annotated[str | None, typer.Option("--workspace", "-w", help="
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+_is_for_cloud = ContextVar("is_for_cloud", default=False)
+
+
+def use_cloud() -> None:
+    """Sends this command's calls to the team server, never to the embedded one."""
+    _is_for_cloud.set(True)
+
+
 @cache
 def client() -> Client:
+    from scrubjay.client.connection import cloud_server, default_server
     from scrubjay.client.sdk import Client
 
-    return Client(agent="command line")
+    return Client(agent="command line", find_server=cloud_server if _is_for_cloud.get() else default_server)
 
 
 def call(operation: Operation[A, R], **arguments: object) -> R:

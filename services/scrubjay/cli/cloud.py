@@ -2,13 +2,32 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import typer
 
-from scrubjay.cli import keys, shares, teams
+from scrubjay.cli import keys, login, shares, teams
+from scrubjay.cli.calling import JsonOption, use_cloud
+from scrubjay.cli.output import show
 
-app = typer.Typer(help="Work with a team server.", no_args_is_help=True)
+app = typer.Typer(help="Work with a team server.", no_args_is_help=True, callback=use_cloud)
 workspace = typer.Typer(help="List your workspaces, and choose the usual one.", no_args_is_help=True)
 workspace.command("list")(teams.list_workspaces)
+app.add_typer(login.app)
 app.add_typer(workspace, name="workspace")
 app.add_typer(keys.app, name="api-key")
 app.add_typer(shares.app, name="share")
+
+
+@workspace.command("set-default")
+def set_default_workspace(name: teams.WorkspaceName, as_json: JsonOption = False) -> None:
+    """Choose the workspace that a bare project name means, for the saved login."""
+    from scrubjay.api.accounts import WHOAMI
+    from scrubjay.client.connection import choose_workspace, cloud_server
+    from scrubjay.client.sdk import Client
+
+    # Not asked from within the last choice, which may be gone.
+    with Client(find_server=lambda: replace(cloud_server(), workspace=""), agent="command line") as client:
+        account = client.call(WHOAMI, WHOAMI.arguments.parse({"workspace": name}))
+    choose_workspace(account.workspace)
+    show(account, as_json)

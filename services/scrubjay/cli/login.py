@@ -5,6 +5,7 @@ from __future__ import annotations
 import getpass
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -49,7 +50,7 @@ def login(
     socket_to(new.url)
     new.require_privacy()
     new = replace(new, key=_read_key()) if key else replace(new, tokens=sign_in(new.url, _show_code))
-    account = _whoami(Server(new.url, new.bearer))
+    account = _whoami(lambda: Server(new.url, new.bearer))
     save_login(home, new)
     _show(new.url, "saved key" if key else "sign-in", account, as_json)
     if named and (named.key or named.url != new.url):
@@ -87,7 +88,7 @@ def status(as_json: JsonOption = False) -> None:
     server = cloud_server()
     saved = saved_login(Home.from_environment()) if server.renew else None
     credential = "SCRUBJAY_API_KEY" if saved is None else "sign-in" if saved.tokens else "saved key"
-    _show(server.url, credential, _whoami(server), as_json)
+    _show(server.url, credential, _whoami(cloud_server), as_json)
 
 
 def _read_key() -> str:
@@ -104,12 +105,11 @@ def _show_code(page: str, code: str) -> None:
     say(f"Open {page}\nand enter or confirm the code {code}\nWaiting for you to sign in...", sys.stderr)
 
 
-def _whoami(server: Server) -> Reply:
+def _whoami(find_server: Callable[[], Server]) -> Reply:
     from scrubjay.api.accounts import WHOAMI
-    from scrubjay.client.connection import cloud_server
     from scrubjay.client.sdk import Client
 
-    with Client(find_server=cloud_server if server.renew else lambda: server, agent="command line") as client:
+    with Client(find_server=find_server, agent="command line") as client:
         return client.call(WHOAMI, WHOAMI.arguments())
 
 

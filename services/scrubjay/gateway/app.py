@@ -18,6 +18,7 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.bodies import UnreadableArguments
 from scrubjay.gateway.guard import Guard
 from scrubjay.gateway.mcp import mcp_endpoint
+from scrubjay.gateway.oauth import metadata_routes, note_lacking_scope
 from scrubjay.gateway.openapi import openapi_document
 from scrubjay.gateway.refusals import as_response
 from scrubjay.gateway.rest import rest_routes
@@ -43,6 +44,7 @@ def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) 
     app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
     app.include_router(rest_routes(backend))
     app.include_router(share_routes(backend))
+    app.include_router(metadata_routes(backend.settings))
     document = cache(partial(openapi_document, app))
 
     @app.get("/openapi.json", include_in_schema=False)
@@ -77,7 +79,8 @@ def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) 
     return Guard(app, backend.gate, backend.settings)
 
 
-async def _refused(_request: Request, refusal: Refusal) -> Response:
+async def _refused(request: Request, refusal: Refusal) -> Response:
+    note_lacking_scope(request, refusal)
     return as_response(refusal)
 
 

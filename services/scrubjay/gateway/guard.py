@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Receive, Scope, Send
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.headers import WORKSPACE
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.credentials import Unknown
 from scrubjay.gateway.gate import Gate
+from scrubjay.gateway.oauth import challenge
 from scrubjay.gateway.rate_limit import RateLimits
 from scrubjay.gateway.refusals import as_response, refusing_outages
 from scrubjay.gateway.threads import in_thread
@@ -24,7 +30,8 @@ class Guard:
     def __init__(self, app: ASGIApp, gate: Gate, settings: Settings) -> None:
         self._app, self._gate, self._settings = app, gate, settings
         self._limits = RateLimits()
-        hosts = (*_LOOPBACK, settings.host, *settings.allowed_hosts.split(","))
+        public = _without_port(urlsplit(settings.public_url).netloc)
+        hosts = (*_LOOPBACK, settings.host, public, *settings.allowed_hosts.split(","))
         self._hosts = {host.strip().lower() for host in hosts} - {""}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -33,16 +40,40 @@ class Guard:
             try:
                 self._check_address(scope, headers)
                 if scope["path"] not in _PROBES and not scope["path"].startswith(_PUBLIC):
-                    scope["state"] = {**scope.get("state", {}), "caller": await self._admit(scope, headers)}
-            except Unknown as refusal:
-                return await as_response(refusal, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+                    caller = await self._admit(scope, headers)
+                    caller.require("read")
+                    scope["state"] = {**scope.get("state", {}), "caller": caller}
+                    if caller.credential.is_token:
+                        send = self._challenging(send, scope["state"])
             except Refusal as refusal:
-                return await as_response(refusal)(scope, receive, send)
+                return await self._turn_away(refusal, headers)(scope, receive, send)
         return await self._app(scope, receive, send)
+
+    def _turn_away(self, refusal: Refusal, headers: Headers) -> Response:
+        if isinstance(refusal, Unknown):
+            error = "invalid_token" if _bearer(headers) else ""
+            return as_response(refusal, 401, {"WWW-Authenticate": challenge(self._settings, error)})
+        if right := refusal.details.get("needs"):
+            return as_response(refusal, 403, {"WWW-Authenticate": self._more_scope(right)})
+        return as_response(refusal)
+
+    def _challenging(self, send: Send, state: Mapping[str, Any]) -> Send:
+        """MCP refuses a call inside a 200, but only a 403 makes a client ask for more scope."""
+
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start" and (right := state.get("needs")):
+                message["status"] = 403
+                MutableHeaders(scope=message)["WWW-Authenticate"] = self._more_scope(right)
+            await send(message)
+
+        return sending
+
+    def _more_scope(self, right: str) -> str:
+        return challenge(self._settings, "insufficient_scope", right)
 
     def _check_address(self, scope: Scope, headers: Headers) -> None:
         host = headers.get("host", "").lower()
-        name = host if host.endswith("]") else host.rsplit(":", 1)[0]
+        name = _without_port(host)
         # A probe addresses a replica by whichever address it has, which no page can rebind.
         probed = scope["path"] in _PROBES and name.strip("[]") == (scope.get("server") or [None])[0]
         if name not in self._hosts and not probed:
@@ -52,10 +83,9 @@ class Guard:
             raise Refusal(Code.FORBIDDEN, "Pages from other sites may not call this server.")
 
     async def _admit(self, scope: Scope, headers: Headers) -> Caller:
-        scheme, _, secret = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer":
+        if not (secret := _bearer(headers)):
             raise Unknown
-        gate, secret, base_url = self._gate, secret.strip(), f"{scope['scheme']}://{headers['host']}"
+        gate, base_url = self._gate, self._settings.public_url or f"{scope['scheme']}://{headers['host']}"
         with refusing_outages():
             credential = gate.remembered(secret) or await in_thread(gate.look_up, secret)
             if credential.rate_limit:
@@ -63,3 +93,12 @@ class Guard:
             if WORKSPACE in headers:
                 return await in_thread(gate.admit, credential, headers, base_url)
             return gate.admit(credential, headers, base_url)
+
+
+def _bearer(headers: Headers) -> str:
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def _without_port(host: str) -> str:
+    return host if host.endswith("]") else host.rsplit(":", 1)[0]

@@ -23,6 +23,7 @@ from scrubjay.api.reading import READ, Read
 from scrubjay.api.schemas import input_schema
 from scrubjay.gateway.access import Caller, agent_name, ranks_at_least
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.oauth import note_lacking_scope
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.projects import ensure_first_project
 from scrubjay.gateway.threads import in_thread
@@ -54,6 +55,7 @@ def mcp_endpoint(backend: Backend) -> StreamableHTTPSessionManager:
                 _call, backend, _caller(context), params.name, dict(params.arguments or {})
             )
         except Refusal as refusal:
+            note_lacking_scope(cast(Request, context.request), refusal)
             text = json.dumps(refusal.as_dict(), ensure_ascii=False)
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
 

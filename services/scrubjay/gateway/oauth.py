@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from fastapi import APIRouter
+from typing import get_args
 
+from fastapi import APIRouter, Request
+
+from scrubjay.api.base import Rights
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.sign_in import CLIENT_ID_FIELD, LOGIN_SCOPE_FIELD, METADATA_PATH
 from scrubjay.runtime.settings import Settings
 
 # Each includes those before it.
-RIGHTS = ("read", "write", "manage")
-METADATA_PATHS = (METADATA_PATH, f"{METADATA_PATH}/mcp")
+RIGHTS: tuple[Rights, ...] = get_args(Rights)
 
 
 def scope_of(right: str) -> str:
@@ -41,6 +43,11 @@ def challenge(settings: Settings, error: str = "", right: str = "") -> str:
         "scope": " ".join(_scopes(settings, manage=right == "manage")),
     }
     return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parameters.items() if value)
+
+
+def note_lacking_scope(request: Request, refusal: Refusal) -> None:
+    """Has the guard answer with a challenge, if a token with more scope would have been obeyed."""
+    request.state.needs = refusal.details.get("needs")
 
 
 def _metadata(settings: Settings, resource: str) -> dict[str, str | list[str]]:
