@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from scrubjay.api.sign_in import METADATA_PATH
 from tests.teams.team import encoded
 
 # It is in every name and text that some caller may not see, and in no request.
@@ -161,5 +162,6 @@ def other_routes(known):
         "/api/v1/blobs/{checksum}": ("GET", blobs),
         "/api/v1/stop": ("POST", ["/api/v1/stop"]),
         "/s/{secret}": ("GET", [f"/s/{each}" for each in (known.share_id, *known.note_ids)]),
+        **{path: ("GET", [path]) for path in (METADATA_PATH, f"{METADATA_PATH}/mcp")},
         **{path: ("GET", [path]) for path in ("/healthz", "/readyz", "/openapi.json")},
     }
