@@ -1,4 +1,4 @@
-"""Clients wait and repeat when they are told HTTP 429, here by a proxy in front of a real server."""
+"""Clients wait and repeat when they are told HTTP 429, mostly by a proxy that a test scripts."""
 
 import hashlib
 import http.client
@@ -18,6 +18,9 @@ from scrubjay.client.sdk import Client
 from scrubjay.client.sync.upload import upload_folder
 from tests.support.agent import Refused
 from tests.support.product import Product
+from tests.support.project import write_files
+from tests.support.waiting import wait_until
+from tests.teams.team import Team
 
 
 @contextmanager
@@ -132,3 +135,19 @@ def test_a_stream_that_cannot_start_over_is_refused_and_not_cut_short(embedded):
     ):
         client.upload("any", iter([b"spent"]))
     assert requests == ["PUT /api/v1/blobs"]
+
+
+def test_a_folder_upload_outlasts_the_servers_own_limit(embedded, tmp_path):
+    write_files(tmp_path / "vault", {"scan.bin": bytes(range(256)) * 40_000, "Note.md": "Sown.\n"})
+    with closing(Team(embedded)) as team:
+        project, slow = team.project("notes"), team.key(rate_limit=60)
+
+        class Drained(Client):
+            def upload(self, project, chunks):
+                wait_until(lambda: slow.post("whoami").status_code == 429)
+                return super().upload(project, chunks)
+
+        with Drained(team.url, slow.key) as client:
+            assert upload_folder(client, project["id"], tmp_path / "vault", tmp_path / "state", print) == []
+        revisions = team.owner.call("changes", project="notes")["revisions"]
+    assert {each["file_path"]: each["size"] for each in revisions} == {"scan.bin": 10_240_000, "Note.md": 6}
