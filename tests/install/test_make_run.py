@@ -58,7 +58,7 @@ def test_make_run_answers_from_the_sample_and_then_from_own_notes(make_run, chec
 
     notes, home = tmp_path / "Jo's notes", tmp_path / "own home"
     notes.mkdir()
-    (notes / "Tea.md").write_text("A pot of tea costs five dollars.\n")
+    (notes / "Tea.md").write_text("A pot of tea costs $5.\n")
     (notes / "Parking.md").write_text("Bicycles go in the yard.\n")
     question = """what's "$5" here?"""
     own = make_run("NOTES=../Jo's notes", f"QUESTION={question}", SCRUBJAY_HOME=str(home))

@@ -17,7 +17,7 @@ from tests.support.agent import Agent
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(900)]
 
-ONLY_IN_EXTRAS = {"torch", "sentence-transformers", "minio", "nats-py", "psycopg", "qdrant-client", "httpx"}
+ONLY_IN_EXTRAS = {"torch", "sentence-transformers", "minio", "nats-py", "psycopg", "qdrant-client"}
 
 
 @pytest.fixture(scope="module")

@@ -34,9 +34,8 @@ def check(project, stream, victim):
     by_meaning, page, reply = set(), 0, {"has_more": True}
     while reply["has_more"]:
         page += 1
-        reply = project.call(
-            "search", query="seed lot", mode="semantic", items="passages", page=page, page_size=100
-        )
+        everything = {"items": "passages", "min_similarity": 0, "page_size": 100}
+        reply = project.call("search", query="log of each seed lot", mode="semantic", page=page, **everything)
         assert (reply["fresh"], reply["warnings"]) == (True, [])
         by_meaning |= {word for hit in reply["results"] for word in re.findall(r"\w+\d+x", hit["text"])}
     assert by_meaning == set(words)
