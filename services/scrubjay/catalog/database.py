@@ -85,5 +85,7 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA foreign_keys=ON")
+    # Searches read pages all over the file, and each connection would otherwise copy them for itself.
+    connection.execute("PRAGMA mmap_size=268435456")
     # On macOS a plain fsync leaves the data in the drive's cache.
     connection.execute("PRAGMA fullfsync=ON")

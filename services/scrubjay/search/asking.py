@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import regex
 
-from scrubjay.rpc.v1.embed_pb2 import EncodeQueryRequest
+from scrubjay.rpc.v1.embed_pb2 import EncodeQueryRequest, EncodeQueryResponse
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search.note_facts import passage_count
 from scrubjay.search.query import Query
@@ -20,6 +22,7 @@ from scrubjay.search.words import Word, plain_words
 
 _ENCODE_SECONDS = 6
 _MOST_TYPOS = 4
+_encodings = ThreadPoolExecutor(128, "encode query")
 
 
 @dataclass
@@ -72,21 +75,30 @@ class Asking:
         return nearest
 
     def _question(self, query: Query, depth: int) -> tuple[Question, WordHits]:
+        # Embed works on the text while the keyword index is asked.
+        encoding = self._encode(query.text) if self.by_meaning else None
         hits = self.match_words(query.words, depth)
         with self.retrieval.catalog.reading() as connection:
             total = passage_count(connection, self.area)
         weights = np.array([idf(count, max(total, *hits.counts)) for count in hits.counts], np.float32)
         question = Question(query.text, query.words, weights, hits.counts, None)
-        return replace(question, meaning=self._meaning(question)), hits
+        return replace(question, meaning=self._meaning(question, encoding)), hits
 
-    def _meaning(self, question: Question) -> Meaning | None:
-        if not (self.by_meaning or "keyword" in self.outages) or "meaning" in self.outages:
+    def _encode(self, text: str) -> Future[EncodeQueryResponse] | None:
+        embed, request = self.retrieval.indexes.embed, EncodeQueryRequest(text=text)
+        if "meaning" in self.outages:
             return None
-        embed = self.retrieval.indexes.embed
+        return _encodings.submit(
+            copy_context().run, embed.call, embed.stub.EncodeQuery, request, _ENCODE_SECONDS
+        )
+
+    def _meaning(self, question: Question, encoding: Future[EncodeQueryResponse] | None) -> Meaning | None:
+        if encoding is None and "keyword" in self.outages:
+            encoding = self._encode(question.text)
+        if encoding is None:
+            return None
         try:
-            encoded = embed.call(
-                embed.stub.EncodeQuery, EncodeQueryRequest(text=question.text), _ENCODE_SECONDS
-            )
+            encoded = encoding.result()
         except Unavailable as error:
             self._lost("meaning", "keyword", error)
             return None

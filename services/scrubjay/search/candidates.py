@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.tables import embeddings, note_vectors, passages, properties
 from scrubjay.search.question import Floats
 from scrubjay.search.words import haystack
@@ -27,13 +27,9 @@ class Candidate:
     vector: bytes | None
     token_bits: bytes | None
 
-    @property
-    def plain(self) -> str:
-        return self.indexed_text[self.label_length :]
-
-    @cached_property
-    def haystack(self) -> str:
-        return haystack(self.indexed_text)
+    def __post_init__(self) -> None:
+        self.plain = self.indexed_text[self.label_length :]
+        self.haystack = haystack(self.indexed_text)
 
 
 _chosen = passages.alias()
@@ -44,7 +40,7 @@ _AROUND = (
         (_chosen.c.file_id == passages.c.file_id)
         & passages.c.position.between(_chosen.c.position - 1, _chosen.c.position + 1),
     )
-    .where(_chosen.c.key.in_(bindparam("keys", expanding=True)))
+    .where(is_among(_chosen.c.key, "keys"))
     .correlate(None)
 )
 _CANDIDATES = (
@@ -77,7 +73,7 @@ _WHOLE_NOTES = (
         & (embeddings.c.model == bindparam("model"))
         & (embeddings.c.text_hash == properties.c.overview_hash),
     )
-    .where(properties.c.file_id.in_(bindparam("file_ids", expanding=True)))
+    .where(is_among(properties.c.file_id, "file_ids"))
 )
 
 

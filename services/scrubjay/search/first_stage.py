@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrubjay.search.entries import file_of
 from scrubjay.search.neighbours import Layout
 from scrubjay.search.question import Floats
 
@@ -59,10 +58,11 @@ def shortlist(evidence: Evidence, shares: Floats, note_bonus: Mapping[str, float
         layout.near(held, WORD_DISCOUNTS) @ shares
         + 2 * dense(np.array([evidence.cosines.get(key, -1) for key in keys], np.float32), evidence.cosines)
         + 0.2 * note_words[layout.note]
-        + np.array([note_bonus.get(file_of(key), 0) for key in keys])
+        + np.array([note_bonus.get(file_id, 0) for file_id in layout.file_ids])[layout.note]
         + 0.05 * np.log1p([evidence.places[key].words for key in keys])
     )
-    ranked = {keys[row]: float(scores[row]) for row in np.argsort(-scores, kind="stable")}
+    order = np.argsort(-scores, kind="stable")
+    ranked = {keys[row]: score for row, score in zip(order.tolist(), scores[order].tolist(), strict=True)}
     return Shortlist(ranked, dict(zip(layout.file_ids, note_words.tolist(), strict=True)))
 
 

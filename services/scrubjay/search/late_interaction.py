@@ -40,12 +40,15 @@ def best_matches(
 def _products(tokens: Floats, packed: NDArray[np.uint8]) -> Floats:
     """Each token's dot product with each row of packed signs.
 
-    A table of all 256 values for each byte is three times quicker than unpacking the bits.
+    A table of all 256 values for each byte is several times quicker than unpacking the bits. It is
+    quickest with rows of 32 bytes, and with no check of bounds.
     """
     width = packed.shape[1]
-    by_byte = np.pad(tokens, ((0, 0), (0, 8 * width - tokens.shape[1]))).reshape(len(tokens), width, 8)
-    tables = _SIGNS @ by_byte.transpose(1, 2, 0)
-    products = np.zeros((len(packed), len(tokens)), np.float32)
-    for table, column in zip(tables, np.ascontiguousarray(packed.T), strict=True):
-        products += table.take(column, axis=0)
-    return products
+    padded = np.zeros((len(tokens) + -len(tokens) % 8, 8 * width), np.float32)
+    padded[: len(tokens), : tokens.shape[1]] = tokens
+    tables = _SIGNS @ padded.reshape(len(padded), width, 8).transpose(1, 2, 0)
+    products = np.zeros((len(packed), len(padded)), np.float32)
+    part = np.empty_like(products)
+    for table, column in zip(tables, packed.T, strict=True):
+        products += table.take(column, axis=0, out=part, mode="wrap")
+    return products[:, : len(tokens)]

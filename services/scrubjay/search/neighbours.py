@@ -22,13 +22,17 @@ class Layout:
         self.file_ids = list(numbers)
         self._codes = (self.note.astype(np.int64) << 32) + np.array(positions, np.int64)
         self._order = np.argsort(self._codes)
+        self._beside: dict[int, tuple[NDArray[np.intp], NDArray[np.bool_]]] = {}
 
     def beside(self, values: Floats, offset: int) -> Floats:
         """Each passage gets the row of the one `offset` places on, or zeros if that is not among these."""
-        wanted = self._codes + offset
-        slots = np.searchsorted(self._codes, wanted, sorter=self._order)
-        rows = self._order[np.minimum(slots, len(wanted) - 1)]
-        return np.asarray((values[rows].T * (self._codes[rows] == wanted)).T, np.float32)
+        if offset not in self._beside:
+            wanted = self._codes + offset
+            slots = np.searchsorted(self._codes[self._order], wanted)
+            rows = self._order[np.minimum(slots, len(wanted) - 1)]
+            self._beside[offset] = rows, self._codes[rows] == wanted
+        rows, is_there = self._beside[offset]
+        return np.asarray((values[rows].T * is_there).T, np.float32)
 
     def near(self, values: Floats, discounts: Mapping[int, float]) -> Floats:
         """The larger of a passage's own value and its neighbours' discounted ones."""

@@ -156,7 +156,7 @@ class Ranking:
                     "reranker", len(best), {candidates[row].key: float(scores[row]) for row in best}
                 )
         for row in rows:
-            each, own = candidates[row], {name: float(values[row]) for name, values in signals.items()}
+            each, own = candidates[row], {name: values.item(row) for name, values in signals.items()}
             yield Found(each.key, each.start_line, each.end_line, float(scores[row]), own)
 
     def _eligible(

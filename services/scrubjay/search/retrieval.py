@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Select, bindparam, select
+from sqlalchemy import Select, select
 
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.tables import files, passages
 from scrubjay.catalog.values import batches
 from scrubjay.runtime.errors import Unavailable
@@ -28,14 +29,14 @@ _FEW_WORDS = 3
 _SAMPLE = 20
 _ALL = 1_000_000
 
-_KEYS = passages.c.key.in_(bindparam("keys", expanding=True))
+_KEYS = is_among(passages.c.key, "keys")
 _LIVE = select(passages.c.key, *(passages.c[name] for name in Place._fields)).join(
     files, files.c.id == passages.c.file_id
 )
 _PLACES = _LIVE.where(_KEYS)
 _TEXTS = select(passages.c.key, passages.c.indexed_text).where(_KEYS)
 _WITH_TEXT = _LIVE.add_columns(passages.c.indexed_text)
-_OF_FILES = _WITH_TEXT.where(passages.c.file_id.in_(bindparam("file_ids", expanding=True)))
+_OF_FILES = _WITH_TEXT.where(is_among(passages.c.file_id, "file_ids"))
 
 
 @dataclass

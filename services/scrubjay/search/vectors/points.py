@@ -57,7 +57,7 @@ def conditions(within: Within) -> dict[str, list[str]]:
 
 
 def key_of(point_id: object) -> str:
-    return str(point_id).replace("-", "")
+    return point_id.hex if isinstance(point_id, uuid.UUID) else str(point_id).replace("-", "")
 
 
 def batches(items: list[T], size: int) -> Iterator[list[T]]:
