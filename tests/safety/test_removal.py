@@ -1,8 +1,9 @@
-"""A removed project leaves nothing behind in any store."""
+"""A removed project or workspace leaves nothing behind in any store."""
 
 import shutil
 from contextlib import closing
 
+import httpx
 import numpy as np
 import pytest
 from sqlalchemy import select
@@ -14,8 +15,9 @@ from scrubjay.search.entries import Within, place
 from scrubjay.search.lexical import open_lexical
 from scrubjay.search.tokens import query_terms
 from scrubjay.search.vectors import open_vectors
-from tests.safety.garden import planted
+from tests.safety.garden import NOTES, planted
 from tests.support.waiting import wait_until
+from tests.teams.team import Team
 
 
 def tables_naming(catalog, project):
@@ -24,7 +26,7 @@ def tables_naming(catalog, project):
             table.name
             for table in tables.metadata.sorted_tables
             if connection.execute(
-                select(table).where(table.c.get("project_id", table.c[0]) == project.id)
+                select(table).where(table.c.get("project_id", table.c.get("id", table.c[0])) == project.id)
             ).first()
         }
 
@@ -67,3 +69,55 @@ def test_a_removed_project_leaves_no_rows_blobs_or_index_entries(request, projec
     assert index_entries(settings, home / "index", tmp_path / "doomed", within) == (0, 0)
     kept = Within(workspace, [place(project.id)])
     assert all(index_entries(settings, home / "index", tmp_path / "kept", kept))
+
+
+def test_a_removed_workspace_leaves_no_row_or_index(request, product, catalog):
+    def rows_naming(ids):
+        with catalog.reading() as connection:
+            return {
+                table.name
+                for table in tables.metadata.sorted_tables
+                if any(ids & set(map(str, row)) for row in connection.execute(select(table)))
+            }
+
+    def keyword_indexes():
+        env = request.getfixturevalue("servers").env
+        signed = {"authorization": f"Bearer {env['SCRUBJAY_LEXICAL_KEY']}"}
+        return httpx.get(
+            f"{env['SCRUBJAY_LEXICAL_URL']}/indexes?limit=999", headers=signed, trust_env=False
+        ).text
+
+    with closing(Team(product, email_domains="example.com")) as team:
+        project = team.project("notes", NOTES, visibility="private")
+        link = team.owner.call("create_share", identifier="Leeks")
+        team.settle()
+        with catalog.reading() as connection:
+            workspace = connection.scalar(select(tables.workspaces.c.id).filter_by(name=team.name))
+        ids = {workspace, project["id"], link["id"], team.owner.record["id"]}
+        assert {"keys", "grants", "shares", "generations", "access_changes", "blobs"} <= rows_naming(ids)
+        assert product.is_embedded or workspace in keyword_indexes()
+
+        assert team.owner.refused("remove_workspace", name=team.name) == "INVALID_ARGUMENT"
+        team.owner.call("remove_workspace", name=team.name, delete_notes=True)
+        assert team.owner.post("whoami").status_code == 401
+    wait_until(lambda: not rows_naming(ids))
+    assert product.is_embedded or workspace not in keyword_indexes()
+
+
+@pytest.mark.cluster
+def test_blobs_go_once_their_store_is_back(servers, cluster, without):
+    doomed, env = planted(cluster.new_project()), servers.env
+    [checksum, _] = [revision.checksum for revision in doomed.revisions()]
+    with without("minio"):
+        doomed.remove()
+    blobs = open_blobs(
+        *(env.get(f"SCRUBJAY_BLOBS_{name}") for name in ("URL", "", "ACCESS_KEY", "SECRET_KEY"))
+    )
+
+    def is_gone():
+        try:
+            return not blobs.size(doomed.id, checksum)
+        except MissingBlob:
+            return True
+
+    wait_until(is_gone)
