@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from scrubjay.notes.frontmatter import DEFAULT_LIMITS, FrontmatterLimits
 from scrubjay.notes.head import read_head
-from scrubjay.notes.paths import file_name_for
 from scrubjay.notes.secrets import MASK, Secret, find_secrets, mask
 
 _EXTENSION = re.compile(r"(?:\.[A-Za-z0-9]{1,8})?\Z")
@@ -26,13 +25,8 @@ class MaskedNote(NamedTuple):
 
 
 def mask_names(path: str, title: str, permalink: str = "") -> Names:
-    """A file name is made from a title, and a permalink from a path.
-
-    Each respells a secret so that it can still be read but no longer be recognised, so they go together.
-    """
-    masked_title = mask(title)
-    named = path if masked_title == title else path.replace(file_name_for(title), file_name_for(masked_title))
-    masked_path = mask_path(named)
+    """A permalink is made from the other two, and respells a secret so that only a reader would know it."""
+    masked_path, masked_title = mask_path(path), mask(title)
     is_clean = (masked_path, masked_title) == (path, title)
     return Names(masked_path, masked_title, mask(permalink) if is_clean else MASK)
 
@@ -41,7 +35,8 @@ def mask_names(path: str, title: str, permalink: str = "") -> Names:
 def mask_path(path: str) -> str:
     """The extension stays, since it says whether the file is a note."""
     stem = _EXTENSION.sub("", path)
-    return mask(stem) + path[len(stem) :]
+    # A title's colon is a hyphen in its file name.
+    return mask(stem, find_secrets(stem.replace("- ", ": "))) + path[len(stem) :]
 
 
 def mask_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS) -> MaskedNote:
