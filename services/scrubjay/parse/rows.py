@@ -15,6 +15,7 @@ from sqlalchemy import Table
 from scrubjay.catalog.files import File
 from scrubjay.catalog.tables import observations, passages, properties, tasks
 from scrubjay.notes.document import Note
+from scrubjay.notes.secrets import Secret
 from scrubjay.notes.times import first_day
 
 Row = dict[str, Any]
@@ -23,16 +24,18 @@ Rows = dict[Table, list[Row]]
 # A title or heading of any length is repeated in each passage beneath it.
 _LONGEST_LABEL = 200
 _OVERVIEW_CHARACTERS = 1000
+_MOST_SECRETS = 100
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def rows_of(file: File, note: Note, problem: str | None) -> Rows:
+def rows_of(file: File, note: Note, problem: str | None, secrets: list[Secret]) -> Rows:
     head = note.head
     summary = {"version": file.version, "type": head.type, "tags": head.tags, "frontmatter": head.properties}
     all_tags = list(dict.fromkeys([*head.tags, *(tag for fact in note.observations for tag in fact.tags)]))
     summary |= {"all_tags": all_tags, "day": _day_of(file, note)}
     overview = _overview(file, note)
-    summary |= {"overview": overview, "overview_hash": _hash(overview), "secrets": []}
+    summary |= {"overview": overview, "overview_hash": _hash(overview)}
+    summary |= {"secrets": [{"line": each.line, "kind": each.kind} for each in secrets[:_MOST_SECRETS]]}
     rows = {
         properties: [summary | {"passages": len(note.passages), "problem": problem or head.problem}],
         observations: [

@@ -40,7 +40,8 @@ def _parse(pipeline: Pipeline, blobs: Blobs, file: File) -> Rows:
     limits = pipeline.settings.frontmatter_limits
     # Both indexes and the encoder read only these rows, so what is masked here reaches none of them.
     masked = mask_note(file.path, text, limits)
-    return rows_of(file._replace(path=masked.path), parse_note(masked.path, masked.text, limits), problem)
+    note = parse_note(masked.path, masked.text, limits)
+    return rows_of(file._replace(path=masked.path), note, problem, masked.secrets)
 
 
 def _save(parsed: dict[str, Rows], connection: Connection, file_ids: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import find_project, visible_projects
 from scrubjay.catalog.values import page_of
+from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
@@ -27,6 +28,7 @@ from scrubjay.search.results import as_items, as_lines, relations
 from scrubjay.search.retrieval import Retrieval
 from scrubjay.search.selection import Area, area_of
 from scrubjay.search.snapshot import Snapshot
+from scrubjay.search.tokens import tokenize
 from scrubjay.search.trail import Trail
 
 _NEEDS = {
@@ -34,6 +36,7 @@ _NEEDS = {
     "semantic": {Stage.PARSE, Stage.EMBED, Stage.VECTORS},
     "hybrid": set(Stage),
 }
+_SECRET_IN_QUERY = "The query holds a secret. Secrets are not indexed, so it was left out."
 
 
 @dataclass(frozen=True)
@@ -53,9 +56,15 @@ class Searcher:
     def _answer(
         self, request: pb.SearchRequest, catalog: Snapshot, area: Area, lag: Lag, trail: Trail
     ) -> pb.SearchResponse:
-        warnings: list[str] = []
+        # Before it is parsed, which would break a secret into words that no later check could recognise.
+        asked = mask(request.query)
+        warnings = [] if asked == request.query else [_SECRET_IN_QUERY]
+        if warnings and not tokenize(asked):
+            return pb.SearchResponse(
+                fresh=True, confidence="none", warnings=warnings, project_ids=area.project_ids
+            )
         retrieval = Retrieval(catalog, self.indexes, area, area.within(), lag.unindexed)
-        narrowed = narrow(retrieval, area, request, parse_query(request.query), warnings)
+        narrowed = narrow(retrieval, area, request, parse_query(asked), warnings)
         trail.passed("filters", len(narrowed.files.ids))
 
         query, ranking = narrowed.query, None

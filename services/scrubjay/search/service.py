@@ -15,6 +15,7 @@ from scrubjay.search.context import context
 from scrubjay.search.finding import find
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
+from scrubjay.search.masking import masked
 from scrubjay.search.similar import similar
 
 # Until an index has a write, searches read it from the catalog.
@@ -24,11 +25,11 @@ _LINGER = 0.1
 def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
     server.add(
         DESCRIPTOR.services_by_name["SearchService"],
-        Search=Searcher(pipeline.catalog, blobs, indexes, pipeline.settings).search,
-        Find=partial(find, pipeline.catalog, pipeline.settings),
-        Similar=partial(similar, pipeline.catalog, indexes),
-        Chunks=partial(chunks, pipeline.catalog),
-        Context=partial(context, pipeline.catalog),
+        Search=masked(Searcher(pipeline.catalog, blobs, indexes, pipeline.settings).search),
+        Find=masked(partial(find, pipeline.catalog, pipeline.settings)),
+        Similar=masked(partial(similar, pipeline.catalog, indexes)),
+        Chunks=masked(partial(chunks, pipeline.catalog)),
+        Context=masked(partial(context, pipeline.catalog)),
     )
     indexer = Indexer(pipeline.catalog, indexes)
     pipeline.run(Stage.LEXICAL, indexer.index_words, batch_size=300, linger=_LINGER)

@@ -10,6 +10,7 @@ from scrubjay.catalog.files import FILE_COLUMNS, File
 from scrubjay.catalog.scope import find_project
 from scrubjay.catalog.tables import files, passages
 from scrubjay.notes.document import parse_note
+from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.rpc.v1.embed_pb2 import EncodeQueryRequest
 from scrubjay.search.indexes import Indexes
@@ -28,8 +29,8 @@ _NOTES = (
 
 
 def similar(catalog: Catalog, indexes: Indexes, request: pb.SimilarRequest) -> pb.SimilarResponse:
-    opening = " ".join(passage.plain for passage in parse_note("new.md", request.content).passages)
-    text = f"{request.title}: {opening}"[:_OPENING_CHARACTERS]
+    opening = " ".join(passage.plain for passage in parse_note("new.md", mask(request.content)).passages)
+    text = f"{mask(request.title)}: {opening}"[:_OPENING_CHARACTERS]
     encoded = indexes.embed.call(
         indexes.embed.stub.EncodeQuery, EncodeQueryRequest(text=text, as_document=True), timeout=1
     )
