@@ -11,6 +11,7 @@ from scrubjay.catalog.database import Catalog
 from scrubjay.notes.paths import slugify
 from scrubjay.notes.secrets import MASK
 from tests.support.agent import Refused
+from tests.support.product import Product
 from tests.support.project import Project, write_files
 from tests.support.secrets import KEY_LINES, SAMPLES, key_block, noise
 from tests.support.waiting import wait_until
@@ -38,6 +39,21 @@ LINES = [
 NOTE = "\r\n".join(LINES)
 SECRETS = [*(secret for *_, secret in SAMPLES), *KEY_LINES, *NAMED.values()]
 DERIVED = (tables.properties, tables.passages, tables.observations, tables.tasks, tables.vocabulary)
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    """A cluster of this module's own, to read its catalog and its fullest logs."""
+    from devtools.cluster import Cluster
+
+    with Cluster(tmp_path_factory.mktemp("cluster"), {"SCRUBJAY_LOG_LEVEL": "DEBUG"}) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, servers):
+    with closing(Product(tmp_path_factory.mktemp("home"), servers.client_env)) as product:
+        yield product
 
 
 def leaked(*texts):
@@ -140,7 +156,7 @@ def test_doctor_says_where_each_secret_is(product, project):
     said = product.run("doctor", "--project", project.name).stdout
     assert leaked(said) == []
     [status] = json.loads(product.run("doctor", "--project", project.name, "--json").stdout)["projects"]
-    reasons = {problem["path"]: problem["reason"] for problem in status["problems"]}
+    reasons = {problem["file_path"]: problem["reason"] for problem in status["problems"]}
     assert [*reasons] == ["Access.md", "Many.md"]
     places = [(LINES.index(line.format(secret)) + 1, kind) for kind, line, secret in SAMPLES]
     for line, kind in [*places, (LINES.index(KEY_LINES[0]) + 1, "private-key")]:
