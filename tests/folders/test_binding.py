@@ -52,7 +52,7 @@ def test_which_folders_can_be_bound(new_folders, unbound, tmp_path):
 
 def test_a_folder_that_holds_the_home_skips_it(new_folders, unbound, tmp_path):
     folders = new_folders()
-    folders.bind(unbound.id, write_files(tmp_path / "user", {"a.md": "a\n", "home/local.key": "key"}))
+    folders.bind(unbound.id, write_files(tmp_path / "user", {"a.md": "a\n", "home/config.toml": ""}))
     assert folders.status(unbound.id).syncing
     eventually(lambda: not folders.status(unbound.id).syncing)
     assert list(heads(unbound)) == ["a.md"]
