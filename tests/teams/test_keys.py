@@ -34,6 +34,7 @@ def test_a_key_follows_its_owners_role_grants_and_membership(team):
     team.owner.call("share_project", project="board", remove=["ann"])
     assert agent.refused("read", project="board", identifier="A") == "NOT_FOUND"
     team.owner.call("remove_member", name="ann")
+    assert "Revoked" in team.owner.call("revoke_key", key=agent.record["id"])["message"]
     team.owner.call("add_member", name="ann")
     assert {holder.post("whoami").status_code for holder in (ann, agent)} == {401}
 

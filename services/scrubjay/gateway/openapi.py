@@ -26,6 +26,12 @@ def openapi_document(app: FastAPI) -> dict[str, Any]:
     ]
     models += [(operation.reply, "serialization") for operation in OPERATIONS]
     references, definitions = models_json_schema(models, ref_template="#/components/schemas/{model}")
+    refused = {"description": "Refused", **_json({"$ref": "#/components/schemas/Refusal"})}
+    # FastAPI describes its own 422, which we answer with a refusal like any other.
+    for route in (route for methods in document["paths"].values() for route in methods.values()):
+        route["responses"] = {"200": route["responses"]["200"], "default": refused}
+    for name in ("HTTPValidationError", "ValidationError"):
+        del document["components"]["schemas"][name]
     for operation in OPERATIONS:
         document["paths"][f"/api/v1/{operation.name}"] = {
             "post": {
@@ -34,7 +40,7 @@ def openapi_document(app: FastAPI) -> dict[str, Any]:
                 "requestBody": _json(references[operation.arguments, "validation"]),
                 "responses": {
                     "200": {"description": "Done", **_json(references[operation.reply, "serialization"])},
-                    "default": {"description": "Refused", **_json({"$ref": "#/components/schemas/Refusal"})},
+                    "default": refused,
                 },
             }
         }

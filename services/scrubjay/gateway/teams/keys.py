@@ -93,7 +93,8 @@ def _revoke(connection: Connection, caller: Caller, found: list[KeyRow]) -> Done
     if others:
         choices = ", ".join(f"{each.id} of {each.member}" for each in found)
         raise Refusal(Code.AMBIGUOUS, f"Several keys have that name: {choices}. Give the id of one.")
-    require_not_above(caller, key.member, key.role)
+    # A removed member has no role, and no key left to revoke.
+    require_not_above(caller, key.member, key.role or "viewer")
     doomed, count = [key.id], 0
     while doomed:
         live = update(keys).where(keys.c.id.in_(doomed), keys.c.revoked_at.is_(None)).values(revoked_at=now())
