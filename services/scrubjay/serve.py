@@ -9,17 +9,14 @@ import gc
 import logging
 import os
 import secrets
-import signal
 import sys
-import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 
 from filelock import FileLock, Timeout
 from grpc import Channel
-from tenacity import Retrying, before_sleep_log, retry_if_exception_type, wait_fixed
+from tenacity import Retrying, before_sleep_log, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.database import Catalog
@@ -34,8 +31,11 @@ from scrubjay.runtime.bus import open_bus
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.grpc_client import Peer, Stub
 from scrubjay.runtime.grpc_server import GrpcServer
+from scrubjay.runtime.operations_port import operations_port
 from scrubjay.runtime.settings import Settings
+from scrubjay.runtime.stopping import stop_on_signals
 from scrubjay.runtime.telemetry import start_telemetry
+from scrubjay.runtime.vitals import Vitals
 from scrubjay.runtime.worker import Pipeline
 
 log = logging.getLogger(__name__)
@@ -54,9 +54,8 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
     """Run one service, or all five, until told to stop."""
     # A request changes threads several times, and each time waits this long behind a busy stage.
     sys.setswitchinterval(0.0005)
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stopping.set())
+    vitals = Vitals()
+    stop_on_signals(vitals.stopping)
     home.create()
     with ExitStack() as cleanup:
         if service is None:
@@ -67,31 +66,40 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
         else:
             _require_settings(settings, service)
         cleanup.callback(start_telemetry(settings, f"scrubjay-{service}" if service else "scrubjay"))
-        process = _Process(settings, home, cleanup, stopping)
+        if settings.metrics_port:
+            cleanup.enter_context(operations_port(settings.metrics_host, settings.metrics_port, vitals))
+        process = _Process(settings, home, cleanup, vitals)
+        if not process.migrate():
+            return
         if service != "gateway":
             process.start_backend([service] if service else ["ingest", "parse", "embed", "search"])
         if service in (None, "gateway"):
             process.run_gateway(embedded=service is None)
         else:
-            stopping.wait()
+            vitals.started.set()
+            vitals.stopping.wait()
 
 
 class _Process:
-    def __init__(self, settings: Settings, home: Home, cleanup: ExitStack, stopping: threading.Event) -> None:
-        self._settings, self._home, self._cleanup, self._stopping = settings, home, cleanup, stopping
+    def __init__(self, settings: Settings, home: Home, cleanup: ExitStack, vitals: Vitals) -> None:
+        self._settings, self._home, self._cleanup, self._vitals = settings, home, cleanup, vitals
         self._data = home.root / "data"
         self._data.mkdir(mode=0o700, exist_ok=True)
         self._catalog = Catalog(settings.catalog_url, self._data / "catalog.db")
         cleanup.callback(self._catalog.close)
-        # A database server may still be starting.
-        deadline = time.monotonic() + (60 if settings.catalog_url else 0)
+
+    def migrate(self) -> bool:
+        """False if the process was told to stop meanwhile."""
+        stopping = self._vitals.stopping
         Retrying(
             retry=retry_if_exception_type(Unavailable),
-            stop=lambda state: stopping.is_set() or time.monotonic() > deadline,
+            # A database server may still be starting.
+            stop=stop_after_delay(60 if self._settings.catalog_url else 0),
             wait=wait_fixed(1),
             before_sleep=before_sleep_log(log, logging.WARNING),
             reraise=True,
-        )(migrate, self._catalog)
+        )(lambda: None if stopping.is_set() else migrate(self._catalog))
+        return not stopping.is_set()
 
     @cached_property
     def _blobs(self) -> Blobs:
@@ -110,7 +118,9 @@ class _Process:
         return peer
 
     def start_backend(self, services: list[str]) -> None:
-        settings, background = self._settings, Background()
+        settings = self._settings
+        # An idle stage's step is one wait for events, as long as a sweep.
+        background = Background(self._vitals, settings.stall_seconds + settings.sweep_seconds)
         pipeline = Pipeline(self._catalog, open_bus(settings.bus_url), background, settings)
         if "ingest" in services:
             from scrubjay.ingest import service as ingest
@@ -134,7 +144,7 @@ class _Process:
             self._cleanup.callback(indexes.close)
             search.serve(self._grpc, pipeline, self._blobs, indexes)
         # Run last to first: finish the calls, then the stages.
-        self._cleanup.callback(background.join, timeout=5)
+        self._cleanup.callback(background.join, timeout=10)
         self._cleanup.callback(pipeline.bus.close)
         self._cleanup.callback(self._grpc.stop)
         self._cleanup.callback(background.stopping.set)
@@ -174,8 +184,8 @@ class _Process:
         log.info("Serving MCP at %s/mcp and REST at %s/api/v1", record.url, record.url)
         # What was imported stays for good, so the collector need not walk it again and again.
         gc.freeze()
-        app = build_app(backend, record.instance, self._stopping.set if embedded else None)
-        serve_http(listener, app, self._stopping)
+        app = build_app(backend, record.instance, self._vitals.stopping.set if embedded else None)
+        serve_http(listener, app, self._vitals)
 
 
 def _take_home(home: Home, cleanup: ExitStack) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 
 import numpy as np
@@ -75,12 +76,17 @@ class EmbedService:
 
     def _embed_files(self, lease: Lease) -> None:
         """Vectors are keyed by their text: only changed passages are encoded, and no lease guards them."""
+        background = self._pipeline.background
+        # A restart would only begin the model's download again.
+        background.beat(math.inf)
         model = self._model.get()
+        background.beat()
         with self._pipeline.catalog.reading() as connection:
             rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": model.id})
             texts = {(project_id, text_hash): text for project_id, text_hash, text in rows}
         for batch in batches(sorted(texts), 128):
-            if self._pipeline.background.stopping.is_set():
+            background.beat()
+            if background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")
             new = [
                 {"project_id": project_id, "model": model.id, "text_hash": text_hash, **_stored(encoded)}

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import socket
-import threading
+from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.runtime.vitals import Vitals
+
+# Nothing blocks on the event loop, which ticks ten times a second.
+_STALL_SECONDS = 60
 
 
 def listen(host: str, port: int | None, preferred: int) -> socket.socket:
@@ -34,12 +38,19 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def serve_http(listener: socket.socket, app: ASGIApp, stopping: threading.Event) -> None:
-    """Returns after a signal, or once `stopping` is set, as it is by a signal that came while starting."""
+def serve_http(listener: socket.socket, app: ASGIApp, vitals: Vitals) -> None:
+    """Returns once `vitals.stopping` is set and the calls in progress have finished."""
 
     class Server(uvicorn.Server):
         async def on_tick(self, counter: int) -> bool:
-            return await super().on_tick(counter) or stopping.is_set()
+            vitals.started.set()
+            vitals.beat(_STALL_SECONDS)
+            return await super().on_tick(counter) or vitals.stopping.is_set()
+
+        def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+            # uvicorn holds the signal back from our own handler until it has drained.
+            vitals.stopping.set()
+            super().handle_exit(sig, frame)
 
     config = uvicorn.Config(
         app,

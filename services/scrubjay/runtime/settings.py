@@ -117,6 +117,9 @@ class Settings(BaseSettings):
 
     lease_seconds: Seconds = 10
     sweep_seconds: Seconds = 2
+    stall_seconds: Seconds = 900
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(None, ge=1, le=65535)
     otlp_endpoint: HttpUrl | None = None
     log_level: LogLevel = "INFO"
 

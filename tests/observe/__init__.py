@@ -1,0 +1,1 @@
+"""Probes, metrics, traces, logs, dashboards and alerts."""
