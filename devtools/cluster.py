@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -30,21 +31,40 @@ class Cluster:
     """The four stores and the five services, with all their state in `folder`.
 
     `extra_env` goes to every service, and is read again at each start or restart.
+    With `replicas`, the processes are named `parse`, `parse-2` and so on. Search always has one, because
+    Qdrant Edge allows one process.
     As a context manager it is for tests: leaving it also removes any data that had to lie outside `folder`.
     """
 
-    def __init__(self, folder: Path, extra_env: Mapping[str, str] | None = None) -> None:
+    def __init__(self, folder: Path, extra_env: Mapping[str, str] | None = None, replicas: int = 1) -> None:
         self.folder = folder.absolute()
         self.extra_env = dict(extra_env or {})
         self.stores = Stores(self.folder)
-        self._state = State(self.folder / "services.json", SERVICES, ["token", "key"])
-        self._services = {name: Process(name, self.folder) for name in SERVICES}
+        # The names of each service's processes.
+        self.replicas = {
+            service: [service, *(f"{service}-{n}" for n in range(2, replicas + 1) if service != "search")]
+            for service in SERVICES
+        }
+        names = [name for each in self.replicas.values() for name in each]
+        ports = [*names, *(f"{name}-metrics" for name in names)]
+        self._state = State(self.folder / "services.json", ports, ["token", "key"])
+        self._services = {name: Process(name, self.folder) for name in names}
         self.processes = self._services | self.stores.processes
         self.logs = {name: process.log for name, process in self.processes.items()}
 
     @property
     def url(self) -> str:
-        return f"http://{self._address('gateway')}"
+        return self.urls["gateway"]
+
+    @property
+    def urls(self) -> dict[str, str]:
+        """Each gateway's URL, by process name."""
+        return {name: f"http://{self._address(name)}" for name in self.replicas["gateway"]}
+
+    @property
+    def metrics_urls(self) -> dict[str, str]:
+        """The base URL of each service process's metrics and probes, by process name."""
+        return {name: f"http://{self._address(f'{name}-metrics')}" for name in self._services}
 
     @property
     def key(self) -> str:
@@ -56,7 +76,7 @@ class Cluster:
         return {
             **self.stores.env,
             **{
-                f"SCRUBJAY_{name.upper()}_ADDRESS": self._address(name)
+                f"SCRUBJAY_{name.upper()}_ADDRESS": self._target(name)
                 for name in ("ingest", "embed", "search")
             },
             "SCRUBJAY_SERVICE_TOKEN": self._state.secrets["token"],
@@ -84,12 +104,24 @@ class Cluster:
             raise
 
     def stop(self) -> None:
-        for process in self.processes.values():
-            process.stop()
+        # Services drain into their stores, so those go last.
+        self.resume(*self.stores.processes)
+        for group in (self._services, self.stores.processes):
+            with ThreadPoolExecutor(len(group)) as stoppers:
+                list(stoppers.map(Process.stop, group.values()))
 
     def kill(self, name: str) -> None:
         """SIGKILL a service or a store."""
         self.processes[name].kill()
+
+    def pause(self, *names: str) -> None:
+        """SIGSTOP services or stores."""
+        for name in names:
+            self.processes[name].pause()
+
+    def resume(self, *names: str) -> None:
+        for name in names:
+            self.processes[name].resume()
 
     def restart(self, name: str) -> None:
         """Stop a service or store if it runs, start it on the same port, and wait until it is ready."""
@@ -114,18 +146,29 @@ class Cluster:
     def _address(self, name: str) -> str:
         return f"{LOOPBACK}:{self._state.ports[name]}"
 
+    def _target(self, service: str) -> str:
+        addresses = [self._address(name) for name in self.replicas[service]]
+        return addresses[0] if len(addresses) == 1 else f"ipv4:{','.join(addresses)}"
+
     def _launch(self, name: str) -> Launch:
-        home = self.folder / name
+        service, home = service_of(name), self.folder / name
         home.mkdir(mode=0o700, exist_ok=True)
         env = inherited() | self.env | {"SCRUBJAY_HOME": str(home)}
         for unwanted in ("SCRUBJAY_URL", "SCRUBJAY_API_KEY", "SCRUBJAY_GRPC_PORT"):
             env.pop(unwanted, None)
-        env["SCRUBJAY_PORT" if name == "gateway" else "SCRUBJAY_GRPC_PORT"] = str(self._state.ports[name])
+        env["SCRUBJAY_PORT" if service == "gateway" else "SCRUBJAY_GRPC_PORT"] = str(self._state.ports[name])
+        env["SCRUBJAY_METRICS_PORT"] = str(self._state.ports[f"{name}-metrics"])
 
         def is_ready() -> bool:
-            return answers(f"{self.url}/readyz") if name == "gateway" else _is_serving(self._address(name))
+            if service == "gateway":
+                return answers(f"{self.urls[name]}/readyz")
+            return _is_serving(self._address(name))
 
-        return Launch([_COMMAND, "serve", "--service", name], is_ready, env)
+        return Launch([_COMMAND, "serve", "--service", service], is_ready, env)
+
+
+def service_of(process_name: str) -> str:
+    return process_name.partition("-")[0]
 
 
 def _is_serving(address: str) -> bool:

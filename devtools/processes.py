@@ -61,12 +61,26 @@ class Process:
             )
         self._record.write_text(json.dumps([self._child.pid, _birth(psutil.Process(self._child.pid))]))
 
+    @property
+    def exit_code(self) -> int | None:
+        """Known only for a process that this object started, once it has ended."""
+        return self._child.poll() if self._child else None
+
     def stop(self) -> None:
+        """Ask it to stop, and kill it after the 30 s that Kubernetes would allow."""
         if process := self._running():
+            self.resume()
             with suppress(psutil.NoSuchProcess):
                 process.send_signal(self._stop_signal)
-            wait_until(lambda: not _alive(process), seconds=15)
+            wait_until(lambda: not _alive(process), seconds=30)
         self.kill()
+
+    def pause(self) -> None:
+        """SIGSTOP for the process and its children: its port accepts connections, and nothing answers."""
+        self._signal_family(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        self._signal_family(signal.SIGCONT)
 
     def kill(self) -> None:
         """SIGKILL for the process and its children, as a crash of their machine would be."""
@@ -85,6 +99,14 @@ class Process:
     def failure(self, what: str) -> Failure:
         tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-30:])
         return Failure(f"{self.name} {what}. The end of {self.log}:\n{tail}")
+
+    def _signal_family(self, number: signal.Signals) -> None:
+        if process := self._running():
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)  # first, so that a pause misses no new child
+                for child in process.children(recursive=True):
+                    with suppress(psutil.NoSuchProcess):
+                        child.send_signal(number)
 
     def _running(self) -> psutil.Process | None:
         """The recorded process, unless it has ended or its id has gone to another."""
