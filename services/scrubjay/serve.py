@@ -31,10 +31,11 @@ from scrubjay.runtime.bus import open_bus
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.grpc_client import Peer, Stub
 from scrubjay.runtime.grpc_server import GrpcServer
+from scrubjay.runtime.logs import start_logging
 from scrubjay.runtime.operations_port import operations_port
 from scrubjay.runtime.settings import Settings
 from scrubjay.runtime.stopping import stop_on_signals
-from scrubjay.runtime.telemetry import start_telemetry
+from scrubjay.runtime.telemetry import start_tracing
 from scrubjay.runtime.vitals import Vitals
 from scrubjay.runtime.worker import Pipeline
 
@@ -65,7 +66,8 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
             )
         else:
             _require_settings(settings, service)
-        cleanup.callback(start_telemetry(settings, f"scrubjay-{service}" if service else "scrubjay"))
+        start_logging(settings.log_level, service or "embedded")
+        cleanup.callback(start_tracing(settings, service))
         if settings.metrics_port:
             cleanup.enter_context(operations_port(settings.metrics_host, settings.metrics_port, vitals))
         process = _Process(settings, home, cleanup, vitals)

@@ -3,7 +3,7 @@ import pytest
 from tests.support.waiting import wait_until
 
 STEPS = {
-    ("scrubjay-ingest", "IngestService/Write"),
+    ("scrubjay-ingest", "IngestService/Edit"),
     ("scrubjay-parse", "parse"),
     ("scrubjay-embed", "embed"),
     ("scrubjay-search", "lexical"),

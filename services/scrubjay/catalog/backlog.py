@@ -42,17 +42,27 @@ class Lease:
     bulk: bool
     # Each file's project, by file id.
     files: dict[str, str]
+    # When each was written. Every stage's row takes this over as its `queued_at`, so a delay adds up.
+    written_at: dict[str, int]
 
 
 def is_parked() -> ColumnElement[bool]:
     return (backlog.c.attempts >= MAX_ATTEMPTS) & (backlog.c.due_at < now())
 
 
-def enqueue(connection: Connection, stage: Stage, file_projects: Mapping[str, str], bulk: bool) -> None:
+def enqueue(
+    connection: Connection,
+    stage: Stage,
+    file_projects: Mapping[str, str],
+    bulk: bool,
+    written_at: Mapping[str, int] | None = None,
+) -> None:
     fresh = _new_row(stage, bulk)
     # Always locking in id order keeps two transactions from waiting for each other.
     rows = [
-        {**fresh, "file_id": file, "project_id": project} for file, project in sorted(file_projects.items())
+        {**fresh, "file_id": file, "project_id": project}
+        | ({"queued_at": written_at[file]} if written_at else {})
+        for file, project in sorted(file_projects.items())
     ]
     if rows:
         connection.execute(_ENQUEUE[connection.dialect.name], rows)
@@ -106,7 +116,7 @@ _CLAIM = (
     )
     # Counting the attempt now catches a file that takes the whole process down.
     .values(lease=bindparam("id"), due_at=bindparam("until"), requeued=False, attempts=backlog.c.attempts + 1)
-    .returning(backlog.c.file_id, backlog.c.project_id)
+    .returning(backlog.c.file_id, backlog.c.project_id, backlog.c.queued_at)
 )
 
 
@@ -129,7 +139,9 @@ def claim(
         "until": moment + int(seconds * SECOND),
         "below_attempts": MAX_ATTEMPTS if len(file_ids) == 1 else 1,
     }
-    return Lease(lease_id, stage, workspace_id, bulk, dict(connection.execute(_CLAIM, values).all()))
+    rows = connection.execute(_CLAIM, values).all()
+    owners = {row.file_id: row.project_id for row in rows}
+    return Lease(lease_id, stage, workspace_id, bulk, owners, {row.file_id: row.queued_at for row in rows})
 
 
 def renew(connection: Connection, lease: Lease, seconds: float) -> None:
@@ -154,7 +166,8 @@ def finish(connection: Connection, lease: Lease) -> tuple[list[str], list[str]]:
     changed = [row.file_id for row in held if row.requeued]
     connection.execute(_DONE, {"id": lease.id})
     if changed:
-        connection.execute(_AGAIN, {"id": lease.id})
+        # The older write is done with. Otherwise a busy note would seem to have waited all along.
+        connection.execute(_AGAIN, {"id": lease.id, "queued_at": now()})
     return [row.file_id for row in held], changed
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_u
 from sqlalchemy.dialects import postgresql, sqlite
 
 from scrubjay.runtime.errors import InDoubt, Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 
 _FAILURES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 
@@ -77,6 +78,7 @@ def _reachable(failure: type[Unavailable] = Unavailable) -> Iterator[None]:
         # SQLite reports a damaged file with the base class itself.
         if not isinstance(error, _FAILURES) and type(error) is not exc.DatabaseError:
             raise
+        OUTAGES.labels("catalog").inc()
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise failure(f"The catalog cannot be used: {cause}") from error
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from scrubjay.embed.encoder import Encoded, Encoder
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import ENCODED_TEXTS, ENCODER_SECONDS
 from scrubjay.runtime.settings import Settings
 
 
@@ -20,13 +21,15 @@ class Model:
         self.id = hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     def query(self, text: str) -> Encoded:
-        return self._encode(self._query_prefix, [text])[0]
+        return self._encode("query", self._query_prefix, [text])[0]
 
     def documents(self, texts: Sequence[str]) -> list[Encoded]:
-        return self._encode(self._document_prefix, texts)
+        return self._encode("passage", self._document_prefix, texts)
 
-    def _encode(self, prefix: str, texts: Sequence[str]) -> list[Encoded]:
-        encoded = self._encoder.encode([prefix + text for text in texts])
+    def _encode(self, kind: str, prefix: str, texts: Sequence[str]) -> list[Encoded]:
+        with ENCODER_SECONDS.labels(kind).time():
+            encoded = self._encoder.encode([prefix + text for text in texts])
+        ENCODED_TEXTS.labels(kind).inc(len(texts))
         if any(len(each.vector) != self.dimensions for each in encoded):
             raise Unavailable("The encoder's vectors have changed in size. Restart Scrubjay to embed anew.")
         return [each.without_prefix(len(prefix)) for each in encoded] if prefix else encoded

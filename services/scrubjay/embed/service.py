@@ -19,6 +19,7 @@ from scrubjay.embed.transformers import Reranker
 from scrubjay.rpc.v1 import embed_pb2 as pb
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.grpc_server import GrpcServer
+from scrubjay.runtime.metrics import ENCODED_TEXTS, ENCODER_SECONDS
 from scrubjay.runtime.worker import Pipeline
 
 # Long enough to load the default model from the cache.
@@ -53,6 +54,8 @@ class EmbedService:
         service = pb.DESCRIPTOR.services_by_name["EmbedService"]
         server.add(service, Describe=self._describe, EncodeQuery=self._encode_query, Rerank=self._rerank)
         self._pipeline.run(Stage.EMBED, self._embed_files, batch_size=25)
+        for kind in ("passage", "query"):
+            ENCODED_TEXTS.labels(kind)
 
     def _describe(self, _request: pb.DescribeRequest) -> pb.DescribeResponse:
         model = self._model.get(_QUERY_PATIENCE)
@@ -70,9 +73,11 @@ class EmbedService:
     def _rerank(self, request: pb.RerankRequest) -> pb.RerankResponse:
         if not self._pipeline.settings.reranker:
             raise Unavailable("SCRUBJAY_RERANKER is not set for the embed service.")
-        return pb.RerankResponse(
-            logits=self._reranker.get(_QUERY_PATIENCE).logits(request.query, request.texts)
-        )
+        reranker = self._reranker.get(_QUERY_PATIENCE)
+        with ENCODER_SECONDS.labels("rerank").time():
+            logits = reranker.logits(request.query, request.texts)
+        ENCODED_TEXTS.labels("rerank").inc(len(request.texts))
+        return pb.RerankResponse(logits=logits)
 
     def _embed_files(self, lease: Lease) -> None:
         """Vectors are keyed by their text: only changed passages are encoded, and no lease guards them."""

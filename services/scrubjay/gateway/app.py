@@ -16,8 +16,9 @@ from scrubjay import __version__
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.bodies import UnreadableArguments
-from scrubjay.gateway.guard import Guard
+from scrubjay.gateway.guard import PROBES, Guard
 from scrubjay.gateway.mcp import mcp_endpoint
+from scrubjay.gateway.meter import count_turned_away, expect_calls
 from scrubjay.gateway.oauth import metadata_routes, note_lacking_scope
 from scrubjay.gateway.openapi import openapi_document
 from scrubjay.gateway.refusals import as_response
@@ -29,6 +30,7 @@ from scrubjay.runtime.errors import Unavailable
 
 
 def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) -> ASGIApp:
+    expect_calls()
     mcp = mcp_endpoint(backend)
     app = FastAPI(
         openapi_url=None,
@@ -38,7 +40,13 @@ def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) 
             RequestValidationError: _bad_parameters,
             HTTPException: _no_route,
         },
-        telemetry={"metrics": False, "logs": False, "operation_spans": False, "auto_configure": False},
+        telemetry={
+            "metrics": False,
+            "logs": False,
+            "operation_spans": False,
+            "auto_configure": False,
+            "exclude": lambda scope: scope["path"] in PROBES,
+        },
     )
     tools = UnreadableArguments(StreamableHTTPASGIApp(mcp), backend.settings.max_message_bytes)
     app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
@@ -84,12 +92,15 @@ async def _refused(request: Request, refusal: Refusal) -> Response:
     return as_response(refusal)
 
 
-async def _no_route(_request: Request, error: HTTPException) -> Response:
+async def _no_route(request: Request, error: HTTPException) -> Response:
     code = Code.NOT_FOUND if error.status_code == 404 else Code.INVALID_ARGUMENT
     refusal = Refusal(code, f"{error.detail}. The routes and their methods are in /openapi.json.")
+    count_turned_away(request.scope["path"], refusal)
     return as_response(refusal, error.status_code, error.headers)
 
 
-async def _bad_parameters(_request: Request, error: RequestValidationError) -> Response:
+async def _bad_parameters(request: Request, error: RequestValidationError) -> Response:
     causes = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
-    return as_response(Refusal(Code.INVALID_ARGUMENT, f"{causes}."))
+    refusal = Refusal(Code.INVALID_ARGUMENT, f"{causes}.")
+    count_turned_away(request.scope["path"], refusal)
+    return as_response(refusal)

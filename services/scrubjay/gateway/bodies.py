@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.gateway.meter import count_turned_away
 
 
 async def read_body(request: Request, limit: int) -> bytes:
@@ -44,7 +45,11 @@ class UnreadableArguments:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
-        body = await read_body(request, self._limit)
+        try:
+            body = await read_body(request, self._limit)
+        except Refusal as too_large:
+            count_turned_away(scope["path"], too_large)
+            raise
         request.state.refusal = None
         try:
             parse_json(body, allow_inf_nan=True)

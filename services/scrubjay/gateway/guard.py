@@ -15,6 +15,7 @@ from scrubjay.api.headers import WORKSPACE
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.credentials import Unknown
 from scrubjay.gateway.gate import Gate
+from scrubjay.gateway.meter import count_turned_away
 from scrubjay.gateway.oauth import challenge
 from scrubjay.gateway.rate_limit import RateLimits
 from scrubjay.gateway.refusals import as_response, refusing_outages
@@ -22,7 +23,7 @@ from scrubjay.gateway.threads import in_thread
 from scrubjay.runtime.settings import Settings
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
-_PROBES = ("/healthz", "/readyz")
+PROBES = ("/healthz", "/readyz")
 _PUBLIC = ("/s/", "/.well-known/")
 
 
@@ -39,13 +40,14 @@ class Guard:
             headers = Headers(scope=scope)
             try:
                 self._check_address(scope, headers)
-                if scope["path"] not in _PROBES and not scope["path"].startswith(_PUBLIC):
+                if scope["path"] not in PROBES and not scope["path"].startswith(_PUBLIC):
                     caller = await self._admit(scope, headers)
                     caller.require("read")
                     scope["state"] = {**scope.get("state", {}), "caller": caller}
                     if caller.credential.is_token:
                         send = self._challenging(send, scope["state"])
             except Refusal as refusal:
+                count_turned_away(scope["path"], refusal)
                 return await self._turn_away(refusal, headers)(scope, receive, send)
         return await self._app(scope, receive, send)
 
@@ -75,7 +77,7 @@ class Guard:
         host = headers.get("host", "").lower()
         name = _without_port(host)
         # A probe addresses a replica by whichever address it has, which no page can rebind.
-        probed = scope["path"] in _PROBES and name.strip("[]") == (scope.get("server") or [None])[0]
+        probed = scope["path"] in PROBES and name.strip("[]") == (scope.get("server") or [None])[0]
         if name not in self._hosts and not probed:
             message = "This server does not answer to that host name. Add it to SCRUBJAY_ALLOWED_HOSTS."
             raise Refusal(Code.FORBIDDEN, message)

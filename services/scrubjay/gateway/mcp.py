@@ -23,6 +23,7 @@ from scrubjay.api.reading import READ, Read
 from scrubjay.api.schemas import input_schema
 from scrubjay.gateway.access import Caller, agent_name, ranks_at_least
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.meter import METER, NO_OPERATION
 from scrubjay.gateway.oauth import note_lacking_scope
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.projects import ensure_first_project
@@ -48,12 +49,14 @@ def mcp_endpoint(backend: Backend) -> StreamableHTTPSessionManager:
         return types.ListToolsResult(tools=[_tool(name) for name in _offered(backend, caller)])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        tool = _BY_NAME.get(params.name)
         try:
-            if unreadable := cast(Request, context.request).state.refusal:
-                raise unreadable
-            return await in_thread(
-                _call, backend, _caller(context), params.name, dict(params.arguments or {})
-            )
+            with METER.measure("mcp", tool.name if tool else NO_OPERATION):
+                if unreadable := cast(Request, context.request).state.refusal:
+                    raise unreadable
+                return await in_thread(
+                    _call, backend, _caller(context), params.name, dict(params.arguments or {})
+                )
         except Refusal as refusal:
             note_lacking_scope(cast(Request, context.request), refusal)
             text = json.dumps(refusal.as_dict(), ensure_ascii=False)
@@ -63,8 +66,9 @@ def mcp_endpoint(backend: Backend) -> StreamableHTTPSessionManager:
         context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
         try:
-            arguments = Read.parse({"identifier": str(params.uri)})
-            note = await in_thread(Operations(backend, _caller(context)).call, READ, arguments)
+            with METER.measure("mcp", READ.name):
+                arguments = Read.parse({"identifier": str(params.uri)})
+                note = await in_thread(Operations(backend, _caller(context)).call, READ, arguments)
         except Refusal as refusal:
             raise MCPError(types.INVALID_PARAMS, refusal.message, refusal.as_dict()) from None
         text = types.TextResourceContents(uri=params.uri, mime_type="text/markdown", text=note.content)

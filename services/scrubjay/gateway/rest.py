@@ -15,6 +15,7 @@ from scrubjay.api.journal import Blob
 from scrubjay.api.operations import OPERATIONS
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.bodies import parse_json, read_body
+from scrubjay.gateway.meter import METER
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.threads import in_thread
 
@@ -35,14 +36,16 @@ def rest_routes(backend: Backend) -> APIRouter:
         chunks: Iterator[bytes] = iter(
             lambda: asyncio.run_coroutine_threadsafe(next_chunk(), loop).result(), None
         )
-        return await in_thread(Operations(backend, request.state.caller).upload, _named(project), chunks)
+        with METER.measure("rest", "upload"):
+            return await in_thread(Operations(backend, request.state.caller).upload, _named(project), chunks)
 
     @router.get("/blobs/{checksum}", operation_id="download", response_class=StreamingResponse)
     async def download(request: Request, project: str, checksum: str) -> Response:
         """The bytes of any revision."""
-        chunks = Operations(backend, request.state.caller).download(_named(project), checksum)
-        # A refusal must come before the status line does.
-        first = await in_thread(next, chunks, b"")
+        with METER.measure("rest", "download"):
+            chunks = Operations(backend, request.state.caller).download(_named(project), checksum)
+            # A refusal must come before the status line does.
+            first = await in_thread(next, chunks, b"")
         return StreamingResponse(itertools.chain([first], chunks), media_type="application/octet-stream")
 
     return router
@@ -56,8 +59,9 @@ def _endpoint(backend: Backend, operation: Operation[Any, Any]) -> Callable[[Req
         return str(operations.call(operation, operation.arguments.parse(given)).model_dump_json())
 
     async def endpoint(request: Request) -> Response:
-        body = await read_body(request, backend.settings.max_message_bytes)
-        reply = await in_thread(call, Operations(backend, request.state.caller), body)
+        with METER.measure("rest", operation.name):
+            body = await read_body(request, backend.settings.max_message_bytes)
+            reply = await in_thread(call, Operations(backend, request.state.caller), body)
         return Response(reply, media_type="application/json")
 
     return endpoint

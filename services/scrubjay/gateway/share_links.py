@@ -5,8 +5,10 @@ from __future__ import annotations
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
+from scrubjay.api.errors import Code
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.credentials import digest_of
+from scrubjay.gateway.meter import METER
 from scrubjay.gateway.rate_limit import RateLimits
 from scrubjay.gateway.refusals import refusing_outages
 from scrubjay.gateway.share_page import HEADERS, render
@@ -28,7 +30,11 @@ def share_routes(backend: Backend) -> APIRouter:
 
     @router.get("/s/{secret}", include_in_schema=False)
     async def view(secret: str) -> Response:
-        limits.spend(digest_of(secret), _VIEWS_A_MINUTE)
-        return await in_thread(page, secret)
+        with METER.measure("share", "view") as call:
+            limits.spend(digest_of(secret), _VIEWS_A_MINUTE)
+            response = await in_thread(page, secret)
+            if response.status_code == 404:
+                call.outcome = Code.NOT_FOUND.value
+            return response
 
     return router

@@ -11,6 +11,7 @@ import grpc
 
 from scrubjay.api.errors import Refusal
 from scrubjay.runtime.errors import InDoubt, Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.runtime.telemetry import trace_headers
 
 TOKEN = "service-token"
@@ -67,6 +68,7 @@ class Peer(Generic[Stub]):
             details = error.details() or ""
             if error.code() in _NOTHING_DONE:
                 raise Unavailable(f"The {self._name} service cannot answer: {details}") from None
+            OUTAGES.labels(self._name).inc()
             if any(words in details for words in _NEVER_SENT):
                 raise Unavailable(f"The {self._name} service cannot be reached.") from None
             raise InDoubt(f"The {self._name} service did not answer: {details}") from None

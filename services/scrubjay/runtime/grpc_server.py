@@ -14,17 +14,20 @@ import grpc
 from google.protobuf import message_factory
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from grpc_health.v1 import health, health_pb2_grpc
-from opentelemetry.trace import SpanKind
 
 from scrubjay.api.errors import Refusal
 from scrubjay.runtime.errors import InDoubt, Unavailable, refusing_bad_notes
 from scrubjay.runtime.grpc_client import REFUSAL, TOKEN
+from scrubjay.runtime.measuring import Meter
+from scrubjay.runtime.metrics import GRPC_CALLS, GRPC_SECONDS
 from scrubjay.runtime.settings import Settings
-from scrubjay.runtime.telemetry import propagator, tracer
+from scrubjay.runtime.telemetry import continued_span
 
 log = logging.getLogger(__name__)
 
 Handler = Callable[[Any], Any]
+
+_METER = Meter(GRPC_CALLS, GRPC_SECONDS, hang_ups=(grpc.RpcError,))
 
 
 class GrpcServer:
@@ -77,12 +80,9 @@ class GrpcServer:
         if not hmac.compare_digest(metadata.get(TOKEN, "").encode(), self._token):
             context.abort(grpc.StatusCode.UNAUTHENTICATED, "it was given another service token")
         name = f"{method.containing_service.name}/{method.name}"
-        span = tracer.start_as_current_span(
-            name, propagator.extract(metadata), SpanKind.SERVER, record_exception=False
-        )
-        with span:
+        with continued_span(name, metadata):
             try:
-                with refusing_bad_notes():
+                with _METER.measure(name), refusing_bad_notes():
                     yield
             except Refusal as refusal:
                 context.set_trailing_metadata(((REFUSAL, json.dumps(refusal.as_dict()).encode()),))

@@ -1,4 +1,4 @@
-"""Masks secrets in spans on their way out: an error's text or a request's address can hold one."""
+"""Cleans spans on their way out: an error's text or a request's address can hold a note's, or a secret."""
 
 from __future__ import annotations
 
@@ -10,6 +10,9 @@ from opentelemetry.trace import Status
 from opentelemetry.util.types import Attributes
 
 from scrubjay.notes.secrets import mask
+
+# Of a request the route remains, and of an error its type. The log has its traceback.
+_DROPPED = {"url.path", "url.query", "exception.message", "exception.stacktrace"}
 
 
 class MaskingExporter(SpanExporter):
@@ -27,7 +30,6 @@ class MaskingExporter(SpanExporter):
 
 
 def _masked(span: ReadableSpan) -> ReadableSpan:
-    description = span.status.description
     return ReadableSpan(
         name=mask(span.name),
         context=span.context,
@@ -37,7 +39,7 @@ def _masked(span: ReadableSpan) -> ReadableSpan:
         events=[Event(each.name, _masked_values(each.attributes), each.timestamp) for each in span.events],
         links=span.links,
         kind=span.kind,
-        status=Status(span.status.status_code, description and mask(description)),
+        status=Status(span.status.status_code),
         start_time=span.start_time,
         end_time=span.end_time,
         instrumentation_scope=span.instrumentation_scope,
@@ -46,5 +48,7 @@ def _masked(span: ReadableSpan) -> ReadableSpan:
 
 def _masked_values(attributes: Attributes) -> Attributes:
     return {
-        key: mask(value) if isinstance(value, str) else value for key, value in (attributes or {}).items()
+        key: mask(value) if isinstance(value, str) else value
+        for key, value in (attributes or {}).items()
+        if key not in _DROPPED
     }

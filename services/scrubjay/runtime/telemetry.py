@@ -1,16 +1,14 @@
-"""Logs and traces. Neither ever holds a note's text or a key, and no trace leaves without an endpoint."""
+"""Traces. They never hold a note's text, a query or a key, and none leaves without an endpoint."""
 
 from __future__ import annotations
 
-import json
-import logging
-from collections.abc import Callable
-from datetime import UTC, datetime
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 
 from opentelemetry import trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from scrubjay.notes.secrets import mask
+from scrubjay import __version__
 from scrubjay.runtime.settings import Settings
 
 tracer = trace.get_tracer("scrubjay")
@@ -24,27 +22,21 @@ def trace_headers() -> dict[str, str]:
     return headers
 
 
-class _JsonFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "level": record.levelname,
-            "logger": record.name,
-            "message": mask(record.getMessage()),
-        }
-        if trace_id := trace.get_current_span().get_span_context().trace_id:
-            line["trace_id"] = trace.format_trace_id(trace_id)
-        if record.exc_info:
-            line["exception"] = mask(self.formatException(record.exc_info))
-        return json.dumps(line)
+def continued_span(name: str, headers: Mapping[str, str]) -> AbstractContextManager[object]:
+    """A span in the caller's trace. A call with none is a probe or a sweep, and those come all day."""
+    if "traceparent" not in headers:
+        return nullcontext()
+    return tracer.start_as_current_span(
+        name,
+        propagator.extract(headers),
+        trace.SpanKind.SERVER,
+        set_status_on_exception=False,
+        record_exception=False,
+    )
 
 
-def start_telemetry(settings: Settings, service: str) -> Callable[[], None]:
+def start_tracing(settings: Settings, service: str | None) -> Callable[[], None]:
     """Returns the function that sends the last spans."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(_JsonFormatter())
-    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
-    logging.getLogger("scrubjay").setLevel(settings.log_level)
     if not settings.otlp_endpoint:
         return lambda: None
 
@@ -55,7 +47,10 @@ def start_telemetry(settings: Settings, service: str) -> Callable[[], None]:
 
     from scrubjay.runtime.masked_spans import MaskingExporter
 
-    provider = TracerProvider(resource=Resource.create({"service.name": service}))
+    name = f"scrubjay-{service}" if service else "scrubjay"
+    provider = TracerProvider(
+        resource=Resource.create({"service.name": name, "service.version": __version__})
+    )
     exporter = OTLPSpanExporter(f"{settings.otlp_endpoint.rstrip('/')}/v1/traces", timeout=3)
     provider.add_span_processor(BatchSpanProcessor(MaskingExporter(exporter), schedule_delay_millis=500))
     trace.set_tracer_provider(provider)

@@ -27,7 +27,9 @@ class Turns:
 
     def add(self, workspace_id: str, file_ids: Iterable[str], headers: Headers) -> None:
         for file_id in file_ids:
-            self._waiting.setdefault(workspace_id, {}).setdefault(file_id, headers)
+            queue = self._waiting.setdefault(workspace_id, {})
+            # The sweep, which has no trace, may have named the file just before its event did.
+            queue[file_id] = queue.get(file_id) or headers
 
     def take(self, size: int) -> Turn:
         workspace_id = next(iter(self._waiting))

@@ -18,10 +18,13 @@ from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.values import SECOND, now
 from scrubjay.rpc.v1.events_pb2 import FilesEvent
 from scrubjay.runtime.background import Background
+from scrubjay.runtime.backlog_gauges import BacklogGauges
 from scrubjay.runtime.bus import Bus
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.events import announce, subject
+from scrubjay.runtime.measuring import CANCELLED, INTERNAL
 from scrubjay.runtime.settings import Settings
+from scrubjay.runtime.stage_meter import StageMeter
 from scrubjay.runtime.telemetry import propagator, tracer
 from scrubjay.runtime.turns import Turn, Turns
 
@@ -49,6 +52,9 @@ class Pipeline:
             name = f"{stage} ({'bulk' if bulk else 'single'})"
             self.background.repeat(name, worker.step)
             self.background.repeat(f"{name} lease", worker.renew, self.settings.lease_seconds / 3)
+        if self.settings.metrics_port:
+            gauges = BacklogGauges(self.catalog, stage)
+            self.background.repeat(f"{stage} backlog", gauges.refresh, self.settings.sweep_seconds)
 
 
 class _Worker:
@@ -59,7 +65,7 @@ class _Worker:
         self._stage, self._bulk, self._work, self._batch_size = stage, bulk, work, batch_size
         self._events = pipeline.bus.subscribe(subject(stage, bulk), group=stage)
         self._linger = partial(pipeline.background.stopping.wait, linger)
-        self._turns = Turns()
+        self._turns, self._meter = Turns(), StageMeter(stage, bulk)
         self._lease: Lease | None = None
         self._sweep_at = 0.0
         self._behind = False
@@ -104,19 +110,21 @@ class _Worker:
         if not lease.files:
             return
         self._lease = lease
-        try:
-            with self._span(turn):
+        with self._span(turn), self._meter.batch() as batch:
+            try:
                 self._finish(lease, self._work(lease))
-        except Unavailable as error:
-            self._turns.clear()
-            self._release(lease, str(error), at_fault=False)
-            raise
-        except Exception as error:
-            # With nothing left to release, the project was removed under the work.
-            if self._release(lease, f"{type(error).__name__}: {error}"[:300], at_fault=True):
-                log.exception("%s failed on %s", self._stage, ", ".join(lease.files))
-        finally:
-            self._lease = None
+            except Unavailable as error:
+                self._turns.clear()
+                self._release(lease, str(error), at_fault=False)
+                raise
+            except Exception as error:
+                batch.outcome = CANCELLED
+                # With nothing left to release, the project was removed under the work.
+                if self._release(lease, f"{type(error).__name__}: {error}"[:300], at_fault=True):
+                    batch.outcome = INTERNAL
+                    log.exception("%s failed on %s", self._stage, ", ".join(lease.files))
+            finally:
+                self._lease = None
 
     def _finish(self, lease: Lease, save: Save | None) -> None:
         following = FOLLOWED_BY.get(self._stage, ())
@@ -125,10 +133,12 @@ class _Worker:
             if save:
                 save(connection, held)
             for stage in following:
-                backlog.enqueue(connection, stage, {file: lease.files[file] for file in held}, self._bulk)
+                owners = {file: lease.files[file] for file in held}
+                backlog.enqueue(connection, stage, owners, self._bulk, lease.written_at)
         announce(self._bus, following, lease.workspace_id, held, self._bulk)
         for bulk in (False, True):
             announce(self._bus, [self._stage], lease.workspace_id, changed, bulk)
+        self._meter.finished(lease, held)
         if lost := lease.files.keys() - set(held):
             # Our lease ran out, so we may have written over a newer worker's index entries.
             with self._catalog.writing(durable=False) as connection:
@@ -144,5 +154,5 @@ class _Worker:
         parent, *others = [propagator.extract(headers) for headers in [*distinct.values()] or [{}]]
         links = [trace.Link(trace.get_current_span(other).get_span_context()) for other in others]
         return tracer.start_as_current_span(
-            self._stage.value, parent, trace.SpanKind.CONSUMER, {"files": len(turn.files)}, links
+            self._stage.value, parent, trace.SpanKind.CONSUMER, {"scrubjay.files": len(turn.files)}, links
         )

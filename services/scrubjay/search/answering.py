@@ -51,7 +51,9 @@ class Searcher:
         lag = wait_for_parse(self.catalog, area.projects)
         trail.passed("wait for parse", len(lag.unindexed))
         with self.catalog.reading() as connection:
-            return self._answer(request, Snapshot(connection), area, lag, trail)
+            response = self._answer(request, Snapshot(connection), area, lag, trail)
+        trail.answered(request.mode, response)
+        return response
 
     def _answer(
         self, request: pb.SearchRequest, catalog: Snapshot, area: Area, lag: Lag, trail: Trail

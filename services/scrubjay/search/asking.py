@@ -129,6 +129,7 @@ class Asking:
 
     def _lost(self, way: str, other: str, error: Unavailable) -> None:
         self.outages[way] = str(error)
+        self.trail.missing.add(way)
         self.warnings.append(f"Searched by {other} only. {error}")
 
 

@@ -149,6 +149,7 @@ class Ranking:
                 )
             except Unavailable as error:
                 self._asking.warnings.append(f"Not reranked. {error}")
+                self._trail.missing.add("reranker")
             else:
                 scores = scores + RERANK_WEIGHT * signals["reranker"]
                 rows[:RERANKED] = best = sorted(best, key=lambda row: -scores[row])

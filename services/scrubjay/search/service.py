@@ -17,12 +17,14 @@ from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
 from scrubjay.search.masking import masked
 from scrubjay.search.similar import similar
+from scrubjay.search.trail import expect_searches
 
 # Until an index has a write, searches read it from the catalog.
 _LINGER = 0.1
 
 
 def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
+    expect_searches()
     server.add(
         DESCRIPTOR.services_by_name["SearchService"],
         Search=masked(Searcher(pipeline.catalog, blobs, indexes, pipeline.settings).search),

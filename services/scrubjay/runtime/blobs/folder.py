@@ -17,6 +17,7 @@ from typing import BinaryIO
 from scrubjay.runtime.blobs import MissingBlob
 from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 
 _WRITERS = 8
 _ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -158,6 +159,7 @@ def _writing() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        OUTAGES.labels("blobs").inc()
         raise Unavailable(f"the blob folder cannot be written: {error.strerror}") from error
 
 
@@ -168,4 +170,5 @@ def _reading(checksum: str) -> Iterator[None]:
     except FileNotFoundError:
         raise MissingBlob(checksum) from None
     except OSError as error:
+        OUTAGES.labels("blobs").inc()
         raise Unavailable(f"the blob folder cannot be read: {error.strerror}") from error

@@ -19,6 +19,7 @@ from minio.error import MinioException, S3Error
 from scrubjay.runtime.blobs import MissingBlob
 from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 
 _WRITERS = 8
 
@@ -126,6 +127,8 @@ def _calling(missing: str | None = None) -> Iterator[None]:
     except S3Error as error:
         if missing and error.code in ("NoSuchKey", "NoSuchBucket"):
             raise MissingBlob(missing) from None
+        OUTAGES.labels("blobs").inc()
         raise Unavailable(f"the blob store refused: {error.code}") from error
     except (MinioException, urllib3.exceptions.HTTPError, OSError) as error:
+        OUTAGES.labels("blobs").inc()
         raise Unavailable(f"the blob store cannot be reached: {type(error).__name__}") from error

@@ -19,6 +19,7 @@ from nats.js.errors import NotFoundError
 from scrubjay.runtime.bus import Message
 from scrubjay.runtime.bus.consumer import STREAM, SUBJECT_PREFIX, Consumer
 from scrubjay.runtime.bus.memory import MOST_WAITING
+from scrubjay.runtime.metrics import OUTAGES
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +77,7 @@ class JetStreamBus:
             try:
                 await self._session()
             except Exception as error:
+                OUTAGES.labels("bus").inc()
                 if self._connected or not warned:
                     cause = error.exceptions[0] if isinstance(error, ExceptionGroup) else error
                     # The class alone, since a message might quote the URL and its password.

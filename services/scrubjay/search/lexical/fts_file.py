@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 
 T = TypeVar("T")
 
@@ -55,6 +56,7 @@ class FtsFile:
         try:
             connection, epoch = self._borrow()
         except (sqlite3.Error, OSError) as error:
+            OUTAGES.labels("lexical").inc()
             raise Unavailable(f"the keyword index cannot be opened: {error}") from error
         try:
             with connection:
@@ -66,6 +68,7 @@ class FtsFile:
                     if epoch == self._epoch:
                         connection.close()
                         self._start_afresh()
+            OUTAGES.labels("lexical").inc()
             raise Unavailable(f"the keyword index failed: {error}") from error
         finally:
             self._give_back(connection, epoch)

@@ -12,6 +12,7 @@ import httpx
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_exponential
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 
 _TASK_SECONDS = 120
 _UNFINISHED = ("enqueued", "processing")
@@ -41,8 +42,12 @@ class MeiliHttp:
             response = self._client.request(method, path, json=body)
             reply = response.json()
         except (httpx.HTTPError, ValueError) as error:
+            OUTAGES.labels("lexical").inc()
             raise Unavailable(f"Meilisearch cannot be reached: {type(error).__name__}") from error
         if not response.is_success:
+            # These two are how it says that an index is yet to be set up.
+            if response.status_code not in (400, 404):
+                OUTAGES.labels("lexical").inc()
             raise Refused(reply.get("code", f"HTTP {response.status_code}"))
         return reply
 
@@ -51,6 +56,7 @@ class MeiliHttp:
         for task in tasks:
             ended = self._ended(task["taskUid"])
             if ended["status"] != "succeeded":
+                OUTAGES.labels("lexical").inc()
                 raise Refused((ended.get("error") or {}).get("code", ended["status"]))
 
     def settle(self, index: str) -> None:
@@ -71,4 +77,5 @@ class MeiliHttp:
         try:
             return poll(self.call, "GET", f"/tasks/{task_id}")
         except RetryError:
+            OUTAGES.labels("lexical").inc()
             raise Unavailable(f"Meilisearch has not finished a task in {_TASK_SECONDS} s") from None

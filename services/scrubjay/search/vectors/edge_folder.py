@@ -17,6 +17,7 @@ import qdrant_edge as edge
 from filelock import FileLock, Timeout
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.search.vectors.points import GENERATION_POINT, INDEXED_FIELDS
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ class EdgeFolder:
             shard = self._open()
             yield shard
         except Timeout:
+            OUTAGES.labels("vectors").inc()
             raise Unavailable("the vector index is in use by another process") from None
         except BaseException as error:
             if not _is_from_edge(error) and not isinstance(error, OSError):
@@ -55,6 +57,7 @@ class EdgeFolder:
             with self._lock:
                 if shard is self._shard:
                     self._close_shard()
+            OUTAGES.labels("vectors").inc()
             raise Unavailable(f"the vector index failed: {error}") from error
 
     def make_durable(self, shard: edge.EdgeShard, changed_points: int) -> None:

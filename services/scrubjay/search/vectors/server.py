@@ -12,6 +12,7 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.search.entries import FileEntries, Within
 from scrubjay.search.vectors import Vector
 from scrubjay.search.vectors.points import (
@@ -88,8 +89,10 @@ class ServerVectors:
             self._set_up()
             return work()
         except UnexpectedResponse as error:
+            OUTAGES.labels("vectors").inc()
             raise Unavailable(f"Qdrant refused: HTTP {error.status_code}") from error
         except (ApiException, QdrantException) as error:
+            OUTAGES.labels("vectors").inc()
             raise Unavailable(f"Qdrant cannot be reached: {type(error).__name__}") from error
 
     def _find_generation(self) -> str:
