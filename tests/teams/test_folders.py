@@ -6,7 +6,7 @@ import re
 from tests.teams.team import encoded
 from tests.teams.walk import OURS, THEIRS, Secrets, attempts
 
-LOOKING = ("search", "read", "list", "find", "context", "chunks", "status")
+LOOKING = ("search", "read", "list", "find", "context", "chunks", "status", "doctor")
 VARYING = {"id", "updated_at", "project", "permalink", "milliseconds"}
 
 

@@ -155,8 +155,8 @@ def test_doctor_says_where_each_secret_is(product, project):
     project.settle()
     said = product.run("doctor", "--project", project.name).stdout
     assert leaked(said) == []
-    [status] = json.loads(product.run("doctor", "--project", project.name, "--json").stdout)["projects"]
-    reasons = {problem["file_path"]: problem["reason"] for problem in status["problems"]}
+    findings = product.json("doctor", "--project", project.name)["findings"]
+    reasons = {finding["file_path"]: finding["problem"] for finding in findings}
     assert [*reasons] == ["Access.md", "Many.md"]
     places = [(LINES.index(line.format(secret)) + 1, kind) for kind, line, secret in SAMPLES]
     for line, kind in [*places, (LINES.index(KEY_LINES[0]) + 1, "private-key")]:

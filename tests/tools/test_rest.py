@@ -38,6 +38,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("rescan", {}, 200),
         ("reindex", {}, 200),
         ("status", {}, 200),
+        ("doctor", {}, 200),
         ("remove_project", {"delete_notes": True}, 200),
     ]
     # The rest are about access, and are checked against the document in tests/teams.

@@ -40,7 +40,6 @@ class ProjectStatus(Reply):
 
 class Status(InProject):
     brief: bool = Field(default=False, description="Leave out the lists of problems.")
-    secrets: bool = Field(default=False, description="List the secrets in notes among the problems.")
 
 
 class StatusReply(Reply):

@@ -1,4 +1,4 @@
-"""status, doctor, reindex and model fetch."""
+"""status, reindex and model fetch."""
 
 from __future__ import annotations
 
@@ -36,14 +36,6 @@ def status(
     if not call(WHOAMI).read_only:
         call(RESCAN, project=project)
     _show_when_indexed(project, timeout, as_json)
-
-
-@app.command()
-def doctor(project: ProjectOption = None, as_json: JsonOption = False) -> None:
-    """List files that have a problem or hold a secret. It changes nothing."""
-    from scrubjay.api.health import STATUS
-
-    show(call(STATUS, project=project, secrets=True), as_json)
 
 
 @app.command()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,7 +15,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_e
 
 from scrubjay.api.base import Mutation
 from scrubjay.api.errors import outcome_unknown
-from scrubjay.api.health import FolderStatus
+from scrubjay.api.health import FolderStatus, Problem
 from scrubjay.catalog.database import Catalog
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.gate import Gate
@@ -43,6 +43,7 @@ class Folders(Protocol):
     def writing(self, project_id: str, paths: Sequence[str]) -> AbstractContextManager[list[str]]: ...
     def rescan(self, project_id: str, confirm_deletions: bool = False) -> None: ...
     def status(self, project_id: str) -> FolderStatus | None: ...
+    def compare(self, project_id: str, checksums: Mapping[str, str]) -> list[Problem]: ...
 
 
 @dataclass

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from scrubjay import __version__
 from scrubjay.api import health
 from scrubjay.catalog.scope import require_write
@@ -10,6 +12,8 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.messages import fields_of, to_request
 from scrubjay.gateway.projects import visible
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.rpc.v1.search_pb2 import QueueStraysRequest
+from scrubjay.runtime.errors import Unavailable
 
 
 def status(backend: Backend, caller: Caller, arguments: health.Status) -> health.StatusReply:
@@ -44,6 +48,12 @@ def reindex(backend: Backend, caller: Caller, arguments: health.Reindex) -> heal
     callers = backend.across(caller, arguments.project or not caller.credential.runs_server)
     requests = [to_request(pb.ReindexRequest, each, arguments) for each in callers]
     queued = sum(backend.ingest.call(backend.ingest.stub.Reindex, each, 600).files for each in requests)
+    for each in callers:
+        # The files are queued even while an index is away. `doctor` would show any strays later.
+        with suppress(Unavailable):
+            backend.search.call(
+                backend.search.stub.QueueStrays, to_request(QueueStraysRequest, each, arguments), 600
+            )
     return health.Done(message=f"Files queued: {queued}.")
 
 

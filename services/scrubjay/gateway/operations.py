@@ -9,7 +9,7 @@ from typing import Any, cast
 from scrubjay.api.base import A, Arguments, Operation, R, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
-from scrubjay.gateway import health, journal, projects, reads, writes
+from scrubjay.gateway import doctor, health, journal, projects, reads, writes
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.refusals import refusing_outages
@@ -33,6 +33,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "bind_folder": projects.bind_folder,
     "remove_project": projects.remove,
     "status": health.status,
+    "doctor": doctor.examine,
     "rescan": health.rescan,
     "reindex": health.reindex,
     "changes": journal.changes,

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from functools import partial
 
-from scrubjay.ingest import feed, journal, listing, moving, progress, projects, reading, transfers, writing
+from scrubjay.ingest import (
+    examining,
+    feed,
+    journal,
+    listing,
+    moving,
+    progress,
+    projects,
+    reading,
+    transfers,
+    writing,
+)
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
 from scrubjay.runtime.background import Background
@@ -32,5 +43,6 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         SetDefaultProject=partial(projects.set_default, store),
         RemoveProject=partial(projects.remove, store),
         Progress=partial(progress.progress, store),
+        ExamineFiles=partial(examining.examine, store),
         Reindex=partial(progress.reindex, store),
     )

@@ -12,6 +12,7 @@ from scrubjay.runtime.worker import Pipeline
 from scrubjay.search.answering import Searcher
 from scrubjay.search.chunks import chunks
 from scrubjay.search.context import context
+from scrubjay.search.examining import examine, queue_strays
 from scrubjay.search.finding import find
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
@@ -29,6 +30,8 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
         Find=masked(partial(find, pipeline.catalog, pipeline.settings)),
         Similar=masked(partial(similar, pipeline.catalog, indexes)),
         Chunks=masked(partial(chunks, pipeline.catalog)),
+        ExamineIndexes=partial(examine, pipeline.catalog, indexes),
+        QueueStrays=partial(queue_strays, pipeline.catalog, indexes),
         Context=masked(partial(context, pipeline.catalog)),
     )
     indexer = Indexer(pipeline.catalog, indexes)

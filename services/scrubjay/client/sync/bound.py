@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.api.health import FolderStatus
+from scrubjay.api.health import FolderStatus, Problem
 from scrubjay.client.remote import Remote
 from scrubjay.client.sync import gate
 from scrubjay.client.sync.bindings import Bindings
+from scrubjay.client.sync.comparing import differences
 from scrubjay.client.sync.disk import Disk
 from scrubjay.client.sync.engine import Engine
 from scrubjay.client.sync.files import explain
@@ -125,9 +126,17 @@ class BoundFolders:
         worker = self._workers.get(project_id)
         return worker.status() if worker else None
 
+    def compare(self, project_id: str, checksums: Mapping[str, str]) -> list[Problem]:
+        """Where the folder differs from these checksums, by path. It only reads."""
+        folder = self.folder_of(project_id)
+        return list(differences(self._disk(folder), checksums)) if folder else []
+
+    def _disk(self, folder: Path) -> Disk:
+        return Disk(folder, reserved=(self._home, self._state_dir))
+
     def _worker(self, project_id: str, folder: Path) -> Worker:
         def open_engine() -> Engine:
-            disk = Disk(folder, reserved=(self._home, self._state_dir))
+            disk = self._disk(folder)
             return Engine(self._remote, project_id, disk, self._bindings.state_file(project_id), Policy())
 
         return Worker(folder, open_engine)

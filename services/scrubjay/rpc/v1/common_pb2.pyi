@@ -120,3 +120,33 @@ class NoteKeys(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___NoteKeys: _TypeAlias = NoteKeys  # noqa: Y015
+
+@_typing.final
+class Finding(_message.Message):
+    """Something that `doctor` reports. The gateway adds the command that fixes its kind."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    FILE_PATH_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    CHECKSUM_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    file_path: _builtins.str
+    problem: _builtins.str
+    checksum: _builtins.str
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        file_path: _builtins.str = ...,
+        problem: _builtins.str = ...,
+        checksum: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checksum", b"checksum", "file_path", b"file_path", "kind", b"kind", "problem", b"problem"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Finding: _TypeAlias = Finding  # noqa: Y015

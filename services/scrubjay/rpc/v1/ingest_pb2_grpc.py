@@ -125,6 +125,11 @@ class IngestServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReindexRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReindexResponse.FromString,
                 _registered_method=True)
+        self.ExamineFiles = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/ExamineFiles',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ExamineFilesRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ExamineFilesResponse.FromString,
+                _registered_method=True)
 
 
 class IngestServiceServicer:
@@ -241,6 +246,12 @@ class IngestServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExamineFiles(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_IngestServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -333,6 +344,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.Reindex,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReindexRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReindexResponse.SerializeToString,
+            ),
+            'ExamineFiles': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExamineFiles,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ExamineFilesRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ExamineFilesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -822,6 +838,33 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/Reindex',
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReindexRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReindexResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExamineFiles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/ExamineFiles',
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ExamineFilesRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ExamineFilesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -53,6 +53,7 @@ class IngestServiceStub:
     RemoveProject: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RemoveProjectRequest, _ingest_pb2.RemoveProjectResponse]
     Progress: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ProgressRequest, _ingest_pb2.ProgressResponse]
     Reindex: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ReindexRequest, _ingest_pb2.ReindexResponse]
+    ExamineFiles: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ExamineFilesRequest, _ingest_pb2.ExamineFilesResponse]
 
 @_typing.type_check_only
 class IngestServiceAsyncStub(IngestServiceStub):
@@ -79,6 +80,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     RemoveProject: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RemoveProjectRequest, _ingest_pb2.RemoveProjectResponse]  # type: ignore[assignment]
     Progress: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ProgressRequest, _ingest_pb2.ProgressResponse]  # type: ignore[assignment]
     Reindex: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ReindexRequest, _ingest_pb2.ReindexResponse]  # type: ignore[assignment]
+    ExamineFiles: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ExamineFilesRequest, _ingest_pb2.ExamineFilesResponse]  # type: ignore[assignment]
 
 class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
     """Accepts, versions and serves files. A call with a request_id is applied at most once."""
@@ -210,5 +212,12 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.ReindexRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.ReindexResponse, _abc.Awaitable[_ingest_pb2.ReindexResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ExamineFiles(
+        self,
+        request: _ingest_pb2.ExamineFilesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ExamineFilesResponse, _abc.Awaitable[_ingest_pb2.ExamineFilesResponse]]: ...
 
 def add_IngestServiceServicer_to_server(servicer: IngestServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -60,6 +60,16 @@ class SearchServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.FromString,
                 _registered_method=True)
+        self.ExamineIndexes = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/ExamineIndexes',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ExamineIndexesRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ExamineIndexesResponse.FromString,
+                _registered_method=True)
+        self.QueueStrays = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/QueueStrays',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysResponse.FromString,
+                _registered_method=True)
 
 
 class SearchServiceServicer:
@@ -96,6 +106,19 @@ class SearchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ExamineIndexes(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def QueueStrays(self, request, context):
+        """Has the pipeline drop the entries of files that the catalog does not know.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SearchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -123,6 +146,16 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.Chunks,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.SerializeToString,
+            ),
+            'ExamineIndexes': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExamineIndexes,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ExamineIndexesRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ExamineIndexesResponse.SerializeToString,
+            ),
+            'QueueStrays': grpc.unary_unary_rpc_method_handler(
+                    servicer.QueueStrays,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -261,6 +294,60 @@ class SearchService:
             '/scrubjay.rpc.v1.SearchService/Chunks',
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExamineIndexes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/ExamineIndexes',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.ExamineIndexesRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.ExamineIndexesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def QueueStrays(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/QueueStrays',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -38,6 +38,9 @@ class SearchServiceStub:
     Context: _grpc.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]
     Similar: _grpc.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]
     Chunks: _grpc.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]
+    ExamineIndexes: _grpc.UnaryUnaryMultiCallable[_search_pb2.ExamineIndexesRequest, _search_pb2.ExamineIndexesResponse]
+    QueueStrays: _grpc.UnaryUnaryMultiCallable[_search_pb2.QueueStraysRequest, _search_pb2.QueueStraysResponse]
+    """Has the pipeline drop the entries of files that the catalog does not know."""
 
 @_typing.type_check_only
 class SearchServiceAsyncStub(SearchServiceStub):
@@ -49,6 +52,9 @@ class SearchServiceAsyncStub(SearchServiceStub):
     Context: _aio.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]  # type: ignore[assignment]
     Similar: _aio.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]  # type: ignore[assignment]
     Chunks: _aio.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]  # type: ignore[assignment]
+    ExamineIndexes: _aio.UnaryUnaryMultiCallable[_search_pb2.ExamineIndexesRequest, _search_pb2.ExamineIndexesResponse]  # type: ignore[assignment]
+    QueueStrays: _aio.UnaryUnaryMultiCallable[_search_pb2.QueueStraysRequest, _search_pb2.QueueStraysResponse]  # type: ignore[assignment]
+    """Has the pipeline drop the entries of files that the catalog does not know."""
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Answers search, graph and property queries."""
@@ -87,5 +93,20 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _search_pb2.ChunksRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.ChunksResponse, _abc.Awaitable[_search_pb2.ChunksResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ExamineIndexes(
+        self,
+        request: _search_pb2.ExamineIndexesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ExamineIndexesResponse, _abc.Awaitable[_search_pb2.ExamineIndexesResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def QueueStrays(
+        self,
+        request: _search_pb2.QueueStraysRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.QueueStraysResponse, _abc.Awaitable[_search_pb2.QueueStraysResponse]]:
+        """Has the pipeline drop the entries of files that the catalog does not know."""
 
 def add_SearchServiceServicer_to_server(servicer: SearchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...
