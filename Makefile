@@ -7,9 +7,11 @@ override NOTES := $(value NOTES)
 override QUESTION := $(value QUESTION)
 override LOCOMO := $(value LOCOMO)
 override VAULT := $(value VAULT)
-export NOTES QUESTION LOCOMO VAULT
+override SEED := $(value SEED)
+override FAULTS := $(value FAULTS)
+export NOTES QUESTION LOCOMO VAULT SEED FAULTS
 
-.PHONY: help install run test test-full bench lint protos lock cluster-up cluster-down clean python
+.PHONY: help install run test test-full bench chaos lint protos lock cluster-up cluster-down clean python
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -35,6 +37,9 @@ test-full: python ## Run the slow tests, in .venv-models with torch. ARGS go to 
 
 bench: install ## Measure search quality; add LOCOMO=file and VAULT=folder for those data sets
 	@$(BIN)/python -m benchmarks $${LOCOMO:+--locomo "$$LOCOMO"} $${VAULT:+--vault "$$VAULT"}
+
+chaos: install ## Break a cluster under load, and check that nothing is lost. SEED=n FAULTS=200
+	@$(BIN)/python -m devtools.chaos $${SEED:+--seed "$$SEED"} $${FAULTS:+--faults "$$FAULTS"}
 
 lint: install ## Check style, types, imports, protos and the lock files
 	$(BIN)/ruff check .
