@@ -1,4 +1,4 @@
-"""Connections and transactions: the only module that knows which database it is talking to."""
+"""Connections and transactions: the rest of the code need not know which database it is talking to."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Table, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
 
 from scrubjay.runtime.errors import InDoubt, Unavailable
@@ -23,13 +23,12 @@ class Catalog:
         # SQLite has one writer and makes the others poll. A lock hands over at once.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         pool = {"pool_size": 8, "pool_use_lifo": True, "hide_parameters": True}
+        self._server = None
         if url:
-            self._engine = create_engine(
-                make_url(url).set(drivername="postgresql+psycopg"),
-                connect_args={"connect_timeout": 3, "tcp_user_timeout": 10_000},
-                pool_pre_ping=True,
-                **pool,
-            )
+            from scrubjay.catalog.postgres import Postgres
+
+            self._server = Postgres(url, pool)
+            self._engine = self._server.engine
         else:
             location = URL.create("sqlite", database=str(file))
             self._engine = create_engine(location, connect_args={"timeout": 30}, max_overflow=-1, **pool)
@@ -38,7 +37,7 @@ class Catalog:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One snapshot for every query inside."""
-        with _reachable(), self._engine.connect() as connection:
+        with _reachable(), self._connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
             else:
@@ -50,18 +49,26 @@ class Catalog:
     @contextmanager
     def writing(self, durable: bool = True) -> Iterator[Connection]:
         """Commits on leaving. Only what can be rebuilt may skip the wait for the disk."""
-        with self._writer, _reachable(), self._engine.connect() as connection:
+        with self._writer, _reachable(), self._connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             elif not durable:
                 connection.exec_driver_sql("SET LOCAL synchronous_commit TO off")
-            yield connection
+            with self._server.kept_alive(connection) if self._server else nullcontext():
+                yield connection
             with _reachable(Unavailable if self.is_sqlite else InDoubt):
                 connection.commit()
 
     def close(self) -> None:
+        if self._server:
+            self._server.close()
         self._engine.dispose()
+
+    def _connect(self) -> Connection:
+        if self._server:
+            self._server.require_answers()
+        return self._engine.connect()
 
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 import uuid
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar
 
 import grpc
-from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+from tenacity import Retrying, retry_if_exception_type, wait_exponential
 
 from scrubjay.api.base import Mutation
 from scrubjay.api.errors import outcome_unknown
@@ -28,8 +29,9 @@ from scrubjay.runtime.settings import Settings
 Request = TypeVar("Request")
 Response = TypeVar("Response")
 
-# How long a write waits for ingest to come back, and how long one attempt may take.
+# How long a write waits for ingest to come back.
 _RETRY_SECONDS = 3
+# For a large move. A replica that has gone quiet is given up much sooner, when it misses a ping.
 _ATTEMPT_SECONDS = 120
 
 
@@ -61,19 +63,21 @@ class Backend:
         self, method: grpc.UnaryUnaryMultiCallable[Request, Response], request: Request, request_id: str
     ) -> Response:
         """Repeat a change until ingest says what became of it. Once in doubt, it is never called refused."""
-        in_doubt = False
+        in_doubt, deadline = False, time.monotonic() + _RETRY_SECONDS
 
         def attempt() -> Response:
-            nonlocal in_doubt
+            nonlocal in_doubt, deadline
             try:
                 return self.ingest.call(method, request, _ATTEMPT_SECONDS)
             except InDoubt:
-                in_doubt = True
+                if not in_doubt:
+                    # Finding out may have used up the wait, and another replica can settle the matter.
+                    in_doubt, deadline = True, time.monotonic() + _RETRY_SECONDS
                 raise
 
         retrying = Retrying(
             retry=retry_if_exception_type(Unavailable),
-            stop=stop_after_delay(_RETRY_SECONDS),
+            stop=lambda _: time.monotonic() > deadline,
             wait=wait_exponential(0.05, max=0.5),
             reraise=True,
         )

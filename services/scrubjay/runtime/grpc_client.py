@@ -20,7 +20,39 @@ Stub = TypeVar("Stub")
 Request = TypeVar("Request")
 Response = TypeVar("Response")
 
+# Those of ingest's calls that do no harm when made twice. The gateway repeats changes itself, because it
+# has to know whether any attempt may have landed.
+_REPEATABLE = (
+    *("Locate", "Read", "List", "Recent", "Changes", "Download"),
+    *("ListProjects", "SetDefaultProject", "Progress", "Reindex"),
+)
+_ON_ANOTHER_REPLICA = {
+    "name": [
+        {"service": "scrubjay.rpc.v1.SearchService"},
+        {"service": "scrubjay.rpc.v1.EmbedService"},
+        *({"service": "scrubjay.rpc.v1.IngestService", "method": name} for name in _REPEATABLE),
+    ],
+    "retryPolicy": {
+        "maxAttempts": 3,
+        "initialBackoff": "0.01s",
+        "maxBackoff": "0.05s",
+        "backoffMultiplier": 2,
+        # A server that is stopping cancels the calls that it had not begun.
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
+    },
+}
+_SILENT_MS = 3000
+# A deadline cannot tell a paused peer from a long call. A ping can: gRPC answers it without Python's lock.
 _OPTIONS = [
+    ("grpc.keepalive_time_ms", 1000),
+    ("grpc.keepalive_timeout_ms", _SILENT_MS),
+    ("grpc.http2.ping_timeout_ms", _SILENT_MS),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.service_config", json.dumps({"methodConfig": [_ON_ANOTHER_REPLICA]})),
+    # In spite of its name, how long a new connection may take.
+    ("grpc.min_reconnect_backoff_ms", _SILENT_MS),
+    # A replica that has gone makes gRPC look its name up again, by default only every 30 s.
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.max_receive_message_length", -1),
     # A refusal travels in metadata, and may list many long paths.
     ("grpc.max_metadata_size", 1 << 20),

@@ -26,11 +26,23 @@ log = logging.getLogger(__name__)
 
 Handler = Callable[[Any], Any]
 
+CONNECTION_AGE_SECONDS = 30.0
+_DRAIN_SECONDS = 10
+
 
 class GrpcServer:
     def __init__(self, settings: Settings) -> None:
         self._token = settings.service_token.encode()
-        options = [("grpc.max_receive_message_length", settings.max_message_bytes), ("grpc.so_reuseport", 0)]
+        options = [
+            ("grpc.max_receive_message_length", settings.max_message_bytes),
+            ("grpc.so_reuseport", 0),
+            # A client looks for new replicas only when a connection ends. Calls in flight run on.
+            ("grpc.max_connection_age_ms", int(CONNECTION_AGE_SECONDS * 1000)),
+            # Clients ping every second while they wait.
+            ("grpc.http2.max_ping_strikes", 0),
+            # Or a client that went quiet in the middle of a stream would keep its thread.
+            ("grpc.keepalive_time_ms", 20_000),
+        ]
         self._server = grpc.server(ThreadPoolExecutor(128, "grpc"), options=options)
         health_pb2_grpc.add_HealthServicer_to_server(health.HealthServicer(), self._server)
         address = f"{settings.grpc_host}:{settings.grpc_port}"
@@ -52,7 +64,7 @@ class GrpcServer:
         self._server.start()
 
     def stop(self) -> None:
-        self._server.stop(grace=5).wait()
+        self._server.stop(grace=_DRAIN_SECONDS).wait()
 
     def _method(self, method: MethodDescriptor, handler: Handler) -> grpc.RpcMethodHandler[Any, Any]:
         def reply(request: Any, context: grpc.ServicerContext) -> Any:

@@ -21,7 +21,8 @@ def migrate(catalog: Catalog) -> None:
     known = sorted(path.name.partition("_")[0] for path in _FOLDER.glob("versions/[0-9]*.py"))
     with catalog.writing() as connection:
         if not catalog.is_sqlite:
-            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
+            # With an id it counts as a writer, and loses the lock if this process goes quiet.
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK}), txid_current()")
         stored = None
         if inspect(connection).has_table("alembic_version"):
             stored = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()

@@ -8,19 +8,22 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import IO, BinaryIO, cast
+from typing import IO, Any, BinaryIO, Self, cast
 from urllib.parse import urlsplit
 
 import urllib3
 from minio import Minio
 from minio.deleteobjects import DeleteObject
 from minio.error import MinioException, S3Error
+from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError
 
 from scrubjay.runtime.blobs import MissingBlob
 from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.silence import Silence
 
 _WRITERS = 8
+_FAILURES = (MinioException, HTTPError, OSError)
 
 
 class S3Blobs:
@@ -33,10 +36,11 @@ class S3Blobs:
             maxsize=2 * _WRITERS,
             timeout=urllib3.Timeout(connect=2, read=5),
             # One more try covers a pooled connection that the server has dropped.
-            retries=urllib3.Retry(total=1, status_forcelist=(500, 502, 503, 504)),
+            retries=_UnlessTimedOut(total=1, status_forcelist=(500, 502, 503, 504)),
         )
         secure = parts.scheme == "https"
         self._client = Minio(parts.netloc, access_key, secret_key, secure=secure, http_client=http)
+        self._silence = Silence("the blob store", self._times_out)
 
     def put(self, project_id: str, contents: Mapping[str, bytes]) -> None:
         failures: list[Unavailable] = []
@@ -75,7 +79,7 @@ class S3Blobs:
         return b"".join(self.stream(project_id, checksum))
 
     def stream(self, project_id: str, checksum: str) -> Iterator[bytes]:
-        with _calling(missing=checksum):
+        with self._calling(missing=checksum):
             response = self._client.get_object(self._bucket, name_to_read(project_id, checksum))
             try:
                 yield from response.stream(CHUNK_BYTES)
@@ -84,12 +88,12 @@ class S3Blobs:
                 response.release_conn()
 
     def size(self, project_id: str, checksum: str) -> int:
-        with _calling(missing=checksum):
+        with self._calling(missing=checksum):
             return self._client.stat_object(self._bucket, name_to_read(project_id, checksum)).size or 0
 
     def remove_project(self, project_id: str) -> None:
         prefix = project_prefix(project_id)
-        with _calling():
+        with self._calling():
             if not self._client.bucket_exists(self._bucket):
                 return
             listed = self._client.list_objects(self._bucket, prefix, recursive=True)
@@ -102,7 +106,7 @@ class S3Blobs:
             file.seek(0)
             self._client.put_object(self._bucket, name, cast(BinaryIO, file), size, num_parallel_uploads=1)
 
-        with _calling():
+        with self._calling():
             try:
                 send()
             except S3Error as error:
@@ -118,14 +122,37 @@ class S3Blobs:
             if error.code not in ("BucketAlreadyOwnedByYou", "BucketAlreadyExists"):
                 raise
 
+    @contextmanager
+    def _calling(self, missing: str | None = None) -> Iterator[None]:
+        self._silence.refuse_if_silent()
+        try:
+            yield
+        except S3Error as error:
+            if missing and error.code in ("NoSuchKey", "NoSuchBucket"):
+                raise MissingBlob(missing) from None
+            raise Unavailable(f"the blob store refused: {error.code}") from error
+        except _FAILURES as error:
+            if _is_timeout(error):
+                raise self._silence.noticed() from error
+            raise Unavailable(f"the blob store cannot be reached: {type(error).__name__}") from error
 
-@contextmanager
-def _calling(missing: str | None = None) -> Iterator[None]:
-    try:
-        yield
-    except S3Error as error:
-        if missing and error.code in ("NoSuchKey", "NoSuchBucket"):
-            raise MissingBlob(missing) from None
-        raise Unavailable(f"the blob store refused: {error.code}") from error
-    except (MinioException, urllib3.exceptions.HTTPError, OSError) as error:
-        raise Unavailable(f"the blob store cannot be reached: {type(error).__name__}") from error
+    def _times_out(self) -> bool:
+        try:
+            self._client.bucket_exists(self._bucket)
+        except _FAILURES as error:
+            return _is_timeout(error)
+        return False
+
+
+class _UnlessTimedOut(urllib3.Retry):
+    def increment(self, *arguments: Any, **details: Any) -> Self:
+        if _is_timeout(details.get("error")):
+            raise details["error"]
+        return super().increment(*arguments, **details)
+
+
+def _is_timeout(error: BaseException | None) -> bool:
+    """urllib3 files a refused connection among its timeouts, and a send that timed out among its aborts."""
+    if isinstance(error, ProtocolError):
+        return any(isinstance(cause, TimeoutError) for cause in error.args)
+    return isinstance(error, urllib3.exceptions.TimeoutError) and not isinstance(error, NewConnectionError)

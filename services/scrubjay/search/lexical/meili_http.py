@@ -12,6 +12,7 @@ import httpx
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_exponential
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.silence import Silence
 
 _TASK_SECONDS = 120
 _UNFINISHED = ("enqueued", "processing")
@@ -33,13 +34,17 @@ class MeiliHttp:
             limits=httpx.Limits(max_keepalive_connections=16, keepalive_expiry=4),
             trust_env=False,
         )
+        self._silence = Silence("Meilisearch", self._times_out)
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         if self._client.is_closed:
             raise Unavailable("the connection to Meilisearch is closed")
+        self._silence.refuse_if_silent()
         try:
             response = self._client.request(method, path, json=body)
             reply = response.json()
+        except httpx.TimeoutException as error:
+            raise self._silence.noticed() from error
         except (httpx.HTTPError, ValueError) as error:
             raise Unavailable(f"Meilisearch cannot be reached: {type(error).__name__}") from error
         if not response.is_success:
@@ -61,6 +66,13 @@ class MeiliHttp:
 
     def close(self) -> None:
         self._client.close()
+
+    def _times_out(self) -> bool:
+        try:
+            self._client.get("/health")
+        except (httpx.HTTPError, RuntimeError) as error:  # the second once the client is closed
+            return isinstance(error, httpx.TimeoutException)
+        return False
 
     def _ended(self, task_id: int) -> Any:
         poll = Retrying(
