@@ -21,9 +21,9 @@ from scrubjay.client.sdk import Client
 
 PROJECTS = ("north", "south")
 
-_WRITERS, _SEARCHERS = 4, 2
+_WRITERS, _SEARCHERS = 6, 3
 # Every round ends with a rebuild, which this keeps short.
-_MOST_NOTES_EACH = 12
+_MOST_NOTES_EACH = 10
 _CROPS = ("leeks", "quinces", "barley", "rhubarb", "damsons", "chard")
 # No fault lasts a quarter of this, so a call or a doubt that does is a hang.
 _HANG_SECONDS = 90
@@ -43,7 +43,7 @@ class Load:
         stopping = threading.Event()
 
         def repeat(step: Callable[[Random], None], random: Random) -> None:
-            while not stopping.wait(random.uniform(0, 0.4)):
+            while not stopping.wait(random.uniform(0, 0.3)):
                 step(random)
 
         steps = [*(partial(self._write, f"w{n}") for n in range(_WRITERS)), *[self._search] * _SEARCHERS]
@@ -99,6 +99,7 @@ class Load:
         answer = self._call(random, SEARCH, arguments)
         if isinstance(answer, Refusal):
             outcome = "refused"
+            time.sleep(0.5)
         else:
             outcome = "answered with a warning" if answer.warnings else "answered"
             for hit in answer.results:

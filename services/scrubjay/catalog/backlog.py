@@ -177,6 +177,9 @@ def release(connection: Connection, lease: Lease, error: str, at_fault: bool) ->
         connection.execute(_AGAIN.where(backlog.c.requeued), {"id": lease.id})
     attempts = backlog.c.attempts if at_fault else 0
     connection.execute(_AGAIN.values(error=error, attempts=attempts), {"id": lease.id})
+    if not at_fault and (lost := lease.files.keys() - {row.file_id for row in held}):
+        # Before the outage, the work may have written over the index entries of whoever took the files next.
+        redo(connection, lease, lost)
     return bool(held)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -30,6 +31,9 @@ log = logging.getLogger(__name__)
 # Stores the work's result for the files still leased, in the transaction that ends the lease.
 Save = Callable[[Connection, Sequence[str]], None]
 Work = Callable[[Lease], Save | None]
+
+# A process retries one file at a time, so a file that takes it down cannot get another parked with it.
+_retrying = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,11 @@ class _Worker:
         self._lease: Lease | None = None
         self._sweep_at = 0.0
         self._behind = False
+        self._unreleased: tuple[Lease, str, bool] | None = None
 
     def step(self) -> None:
+        if self._unreleased:
+            self._release(*self._unreleased)
         if time.monotonic() >= self._sweep_at or (self._behind and not self._turns):
             self._sweep()
         messages = self._events.receive(0 if self._turns else self._settings.sweep_seconds)
@@ -93,7 +100,12 @@ class _Worker:
             if attempts == 0:
                 self._turns.add(workspace_id, [file_id], {})
         for workspace_id, file_id, _ in [row for row in overdue if row[2]][: self._batch_size]:
-            self._take(Turn(workspace_id, {file_id: {}}))
+            if not _retrying.acquire(blocking=False):
+                return
+            try:
+                self._take(Turn(workspace_id, {file_id: {}}))
+            finally:
+                _retrying.release()
 
     def _take(self, turn: Turn) -> None:
         with self._catalog.writing(durable=False) as connection:
@@ -135,8 +147,14 @@ class _Worker:
                 backlog.redo(connection, lease, lost)
 
     def _release(self, lease: Lease, error: str, at_fault: bool) -> bool:
-        with self._catalog.writing(durable=False) as connection:
-            return backlog.release(connection, lease, error.replace("\0", ""), at_fault)
+        """Owed until it succeeds. A lease that ran out in the catalog's outage would count as a crash."""
+        self._unreleased = None
+        try:
+            with self._catalog.writing(durable=False) as connection:
+                return backlog.release(connection, lease, error.replace("\0", ""), at_fault)
+        except Unavailable:
+            self._unreleased = lease, error, at_fault
+            raise
 
     def _span(self, turn: Turn) -> AbstractContextManager[trace.Span]:
         """A batch continues the trace of its first file, and links to those of the others."""

@@ -139,7 +139,8 @@ def _save_note_vectors(
     connection.execute(delete(note_vectors).where(note_vectors.c.file_id.in_(held)))
     rows = []
     for file in (files[file_id] for file_id in held if files[file_id].entries):
-        total = np.sum([*file.entries.values()], axis=0)
+        # In one order, or the rounding would differ from one build to the next.
+        total = np.sum([file.entries[key] for key in sorted(file.entries)], axis=0)
         rows.append(
             {
                 "file_id": file.file_id,
