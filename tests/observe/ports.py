@@ -33,3 +33,8 @@ class Port:
         """The sum of the series with these labels, or None if there is none."""
         values = [s.value for s in self.samples() if s.name == name and labels.items() <= s.labels.items()]
         return sum(values) if values else None
+
+    def watch(self, name, /, **labels):
+        """Returns a function that says how much those series have grown since now."""
+        before = self.total(name, **labels) or 0
+        return lambda: (self.total(name, **labels) or 0) - before

@@ -1,6 +1,7 @@
 import json
 import socket
 import subprocess
+import sys
 import threading
 from contextlib import ExitStack, contextmanager
 
@@ -110,3 +111,24 @@ def test_a_port_in_use_is_named(new_home):
         done = new_home(env={"SCRUBJAY_METRICS_PORT": str(taken.getsockname()[1])}).run("serve")
     assert done.returncode == 1
     assert "Choose another SCRUBJAY_METRICS_HOST or SCRUBJAY_METRICS_PORT" in done.stderr
+
+
+HANGING = """
+import threading
+from scrubjay.runtime import stopping
+
+stopping._DRAIN_SECONDS = 0
+stopping.stop_on_signals(threading.Event())
+print("ready", flush=True)
+threading.Event().wait()
+"""
+
+
+def test_a_drain_that_hangs_is_cut_short():
+    with subprocess.Popen([sys.executable, "-c", HANGING], stdout=subprocess.PIPE) as process:
+        try:
+            process.stdout.readline()
+            process.terminate()
+            assert process.wait(60) == 0
+        finally:
+            process.kill()

@@ -3,14 +3,13 @@
 from contextlib import closing, contextmanager
 
 import pytest
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.search import SEARCH
 from scrubjay.catalog.database import Catalog
+from tests.support.collector import collecting
 from tests.support.product import Product
 from tests.support.waiting import wait_until
-from tests.support.web import serving
 
 SETTINGS = {"SCRUBJAY_LEASE_SECONDS": "3", "SCRUBJAY_SWEEP_SECONDS": "0.5", "SCRUBJAY_LOG_LEVEL": "DEBUG"}
 
@@ -25,16 +24,8 @@ def spans():
 def servers(tmp_path_factory, spans):
     from devtools.cluster import Cluster
 
-    def collect(_path, _headers, body):
-        for resource in ExportTraceServiceRequest.FromString(body).resource_spans:
-            [name] = [
-                each.value.string_value for each in resource.resource.attributes if each.key == "service.name"
-            ]
-            spans.extend((name, span) for scope in resource.scope_spans for span in scope.spans)
-        return 200, b""
-
     with (
-        serving(collect) as url,
+        collecting(spans) as url,
         Cluster(tmp_path_factory.mktemp("cluster"), SETTINGS | {"SCRUBJAY_OTLP_ENDPOINT": url}) as cluster,
     ):
         yield cluster

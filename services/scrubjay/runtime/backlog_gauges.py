@@ -15,8 +15,8 @@ from scrubjay.runtime.metrics import BACKLOG_AGE, BACKLOG_FILES, PARKED_FILES
 
 LANES = {False: "single", True: "bulk"}
 # A count rests this many times as long as it ran, so a huge backlog costs the catalog a bounded share.
-_REST_FACTOR = 50
-_LONGEST_REST = 60
+_REST_FACTOR = 20
+_LONGEST_REST = 30
 
 
 class BacklogGauges:
