@@ -193,7 +193,7 @@ class _Process:
 def _take_home(home: Home, cleanup: ExitStack) -> None:
     try:
         # The last server may still be stopping.
-        cleanup.enter_context(FileLock(home.server_lock, timeout=20))
+        cleanup.enter_context(FileLock(home.server_lock, timeout=25))
     except Timeout:
         raise Refusal(
             Code.ALREADY_EXISTS, f"Another server is using {home.root}. Run `scrubjay stop`."

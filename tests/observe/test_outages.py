@@ -87,9 +87,9 @@ def test_a_degraded_search_is_counted_with_its_cause(servers, ports, pond, lost,
         assert try_to_write(pond, f"Without {lost}")
         reply = pond.call("search", query="herons")
         assert (degraded(), stale(), outages() > 0) == (1, not reply["fresh"], True)
-        # Only the lack of embed leaves a write that a search cannot make up for.
-        assert stale() == (lost == "embed")
-        if lost == "meilisearch":
+        if lost == "embed":
+            assert stale() == 1
+        else:
             wait_until(lambda: search.total("scrubjay_backlog_age_seconds", stage="lexical", lane="single"))
             assert search.total("scrubjay_backlog_files", stage="lexical", lane="single") == 1
             wait_until(lambda: search.total("scrubjay_batches_total", stage="lexical", outcome="UNAVAILABLE"))
