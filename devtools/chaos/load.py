@@ -46,7 +46,8 @@ class Load:
             while not stopping.wait(random.uniform(0, 0.3)):
                 step(random)
 
-        steps = [*(partial(self._write, f"w{n}") for n in range(_WRITERS)), *[self._search] * _SEARCHERS]
+        steps: list[Callable[[Random], None]] = [self._search] * _SEARCHERS
+        steps += [partial(self._write, f"w{number}") for number in range(_WRITERS)]
         with ThreadPoolExecutor(len(steps)) as pool:
             callers = [pool.submit(repeat, step, Random(self._random.random())) for step in steps]
             try:

@@ -99,6 +99,14 @@ def test_an_outage_is_reported_and_counts_against_no_file(shelf):
     assert sorted(claim(shelf, files).files) == sorted(files)
 
 
+def test_work_that_loses_its_lease_and_then_its_store_is_done_again(shelf):
+    files = shelf.put("a.md")
+    late = claim(shelf, files, EXPIRED)
+    apply(shelf, backlog.finish, claim(shelf, files))
+    apply(shelf, backlog.release, late, "the store is down", False)
+    assert overdue(shelf) == files
+
+
 def test_the_failure_of_an_old_revision_is_not_taken_for_an_outage(shelf):
     files = shelf.put("a.md")
     lease = claim(shelf, files)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from scrubjay.catalog import backlog
 from scrubjay.catalog.backlog import MAX_ATTEMPTS, Stage
 from scrubjay.catalog.files import files_with_ids
 from scrubjay.runtime.background import Background
@@ -119,6 +120,49 @@ def test_work_goes_on_after_an_outage(shelf, replicas):
     mended.set()
     wait_until(lambda: not shelf.waiting())
     assert replicas.saved == {file: [1]}
+
+
+def test_a_catalog_that_fails_during_the_work_counts_against_no_file(shelf, replicas, monkeypatch):
+    [file] = shelf.put("a.md")
+    refusals, attempts, release = [], [], backlog.release
+
+    def release_unless_down(*arguments):
+        if refusals:
+            raise refusals.pop()
+        return release(*arguments)
+
+    def lose_the_catalog_once(_lease):
+        attempts.append(shelf.waiting()[file].attempts)
+        if len(attempts) == 1:
+            refusals.append(Unavailable("The catalog is still down."))
+            raise Unavailable("The catalog is down.")
+
+    monkeypatch.setattr(backlog, "release", release_unless_down)
+    replicas.start(lose_the_catalog_once, lease_seconds=0.5, sweep_seconds=0.05)
+    replicas.deliver()
+    wait_until(lambda: not shelf.waiting())
+    assert attempts == [1, 1]
+
+
+def test_files_that_have_failed_are_not_retried_side_by_side(shelf, replicas, monkeypatch):
+    """Or one that takes the process down would get the other lane's file parked with it."""
+    for bulk in (False, True):
+        files = shelf.put(f"{bulk}.md", bulk=bulk)
+        with shelf.catalog.writing() as connection:
+            backlog.claim(connection, Stage.PARSE, shelf.scope.workspace_id, bulk, files, -1)
+    begun, sightings, go_on, overdue = [], [], threading.Event(), backlog.overdue
+
+    def watch_sweeps(*arguments, **options):
+        sightings.extend(found := overdue(*arguments, **options))
+        return found
+
+    monkeypatch.setattr(backlog, "overdue", watch_sweeps)
+    replicas.start(lambda lease: (begun.append(lease), go_on.wait(60)), sweep_seconds=0.05)
+    wait_until(lambda: len(begun) > 1 or (begun and len(sightings) > 4))
+    at_once = len(begun)
+    go_on.set()
+    wait_until(lambda: not shelf.waiting())
+    assert (at_once, len(replicas.saved)) == (1, 2)
 
 
 def test_a_single_write_passes_a_blocked_import(shelf, replicas):

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,11 @@ from sqlalchemy import URL, Connection, Table, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
 
 from scrubjay.runtime.errors import InDoubt, Unavailable
+from scrubjay.runtime.silence import Silence
 
 _FAILURES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+# Our own writers take turns, so this is only the wait for another program.
+_LOCKED_SECONDS = 5
 
 
 class Catalog:
@@ -24,6 +28,7 @@ class Catalog:
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         pool = {"pool_size": 8, "pool_use_lifo": True, "hide_parameters": True}
         self._server = None
+        self._locked = Silence("The catalog is locked by another program.", self._stays_locked)
         if url:
             from scrubjay.catalog.postgres import Postgres
 
@@ -31,7 +36,9 @@ class Catalog:
             self._engine = self._server.engine
         else:
             location = URL.create("sqlite", database=str(file))
-            self._engine = create_engine(location, connect_args={"timeout": 30}, max_overflow=-1, **pool)
+            self._engine = create_engine(
+                location, connect_args={"timeout": _LOCKED_SECONDS}, max_overflow=-1, **pool
+            )
             event.listen(self._engine, "connect", _prepare_sqlite)
 
     @contextmanager
@@ -52,7 +59,9 @@ class Catalog:
         with self._writer, _reachable(), self._connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                self._locked.refuse_if_silent()
+                if not _gets_lock(connection):
+                    raise self._locked.noticed()
             elif not durable:
                 connection.exec_driver_sql("SET LOCAL synchronous_commit TO off")
             with self._server.kept_alive(connection) if self._server else nullcontext():
@@ -70,6 +79,11 @@ class Catalog:
             self._server.require_answers()
         return self._engine.connect()
 
+    def _stays_locked(self) -> bool:
+        with suppress(exc.DBAPIError), self._engine.connect() as connection:
+            return not _gets_lock(connection)
+        return False
+
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An insert that takes `on_conflict_...`, which each dialect declares for itself."""
@@ -86,6 +100,16 @@ def _reachable(failure: type[Unavailable] = Unavailable) -> Iterator[None]:
             raise
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise failure(f"The catalog cannot be used: {cause}") from error
+
+
+def _gets_lock(connection: Connection) -> bool:
+    try:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    except exc.OperationalError as error:
+        if getattr(error.orig, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY:
+            return False
+        raise
+    return True
 
 
 def _prepare_sqlite(connection: Any, _record: object) -> None:

@@ -73,7 +73,10 @@ class Postgres:
     def __init__(self, url: str, pool: dict[str, Any]) -> None:
         location = make_url(url).set(drivername="postgresql+psycopg")
         self.engine = create_engine(location, pool_pre_ping=True, **pool)
-        self._parameters = self.engine.dialect.create_connect_args(location)[1] | _OPTIONS
+        self._parameters: dict[str, Any] = {
+            **self.engine.dialect.create_connect_args(location)[1],
+            **_OPTIONS,
+        }
         event.listen(self.engine, "do_connect", self._connect)
         self._is_silent = False
         self._writers: dict[_Connection, threading.Lock] = {}

@@ -1,4 +1,4 @@
-"""For a store that accepts connections and never answers."""
+"""For a store that lets a call in and never answers it."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ class Silence:
     The usual circuit breaker lets a caller try. Ours hold locks, so a thread does the trying.
     """
 
-    def __init__(self, store: str, times_out: Callable[[], bool]) -> None:
-        self._message = f"{store} does not answer"
+    def __init__(self, message: str, times_out: Callable[[], bool]) -> None:
+        self._message = message
         self._times_out = times_out
         self._listening = threading.Lock()
 

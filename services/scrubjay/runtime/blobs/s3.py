@@ -40,7 +40,7 @@ class S3Blobs:
         )
         secure = parts.scheme == "https"
         self._client = Minio(parts.netloc, access_key, secret_key, secure=secure, http_client=http)
-        self._silence = Silence("the blob store", self._times_out)
+        self._silence = Silence("the blob store does not answer", self._times_out)
 
     def put(self, project_id: str, contents: Mapping[str, bytes]) -> None:
         failures: list[Unavailable] = []

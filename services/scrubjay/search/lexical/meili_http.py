@@ -34,7 +34,7 @@ class MeiliHttp:
             limits=httpx.Limits(max_keepalive_connections=16, keepalive_expiry=4),
             trust_env=False,
         )
-        self._silence = Silence("Meilisearch", self._times_out)
+        self._silence = Silence("Meilisearch does not answer", self._times_out)
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         if self._client.is_closed:
