@@ -13,6 +13,7 @@ from sqlalchemy import URL, Connection, Table, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
 
 from scrubjay.runtime.errors import InDoubt, Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.runtime.silence import Silence
 
 _FAILURES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
@@ -28,7 +29,7 @@ class Catalog:
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         pool = {"pool_size": 8, "pool_use_lifo": True, "hide_parameters": True}
         self._server = None
-        self._locked = Silence("The catalog is locked by another program.", self._stays_locked)
+        self._locked = Silence("The catalog is locked by another program.", "catalog", self._stays_locked)
         if url:
             from scrubjay.catalog.postgres import Postgres
 
@@ -98,6 +99,7 @@ def _reachable(failure: type[Unavailable] = Unavailable) -> Iterator[None]:
         # SQLite reports a damaged file with the base class itself.
         if not isinstance(error, _FAILURES) and type(error) is not exc.DatabaseError:
             raise
+        OUTAGES.labels("catalog").inc()
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise failure(f"The catalog cannot be used: {cause}") from error
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +16,7 @@ from tenacity import Retrying, retry_if_exception_type, wait_exponential
 
 from scrubjay.api.base import Mutation
 from scrubjay.api.errors import outcome_unknown
-from scrubjay.api.health import FolderStatus
+from scrubjay.api.health import FolderStatus, Problem
 from scrubjay.catalog.database import Catalog
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.gate import Gate
@@ -45,6 +45,7 @@ class Folders(Protocol):
     def writing(self, project_id: str, paths: Sequence[str]) -> AbstractContextManager[list[str]]: ...
     def rescan(self, project_id: str, confirm_deletions: bool = False) -> None: ...
     def status(self, project_id: str) -> FolderStatus | None: ...
+    def compare(self, project_id: str, checksums: Mapping[str, str]) -> list[Problem]: ...
 
 
 @dataclass

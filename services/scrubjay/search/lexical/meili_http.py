@@ -12,6 +12,7 @@ import httpx
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_exponential
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.runtime.silence import Silence
 
 _TASK_SECONDS = 120
@@ -34,7 +35,7 @@ class MeiliHttp:
             limits=httpx.Limits(max_keepalive_connections=16, keepalive_expiry=4),
             trust_env=False,
         )
-        self._silence = Silence("Meilisearch does not answer", self._times_out)
+        self._silence = Silence("Meilisearch does not answer", "lexical", self._times_out)
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         if self._client.is_closed:
@@ -46,8 +47,12 @@ class MeiliHttp:
         except httpx.TimeoutException as error:
             raise self._silence.noticed() from error
         except (httpx.HTTPError, ValueError) as error:
+            OUTAGES.labels("lexical").inc()
             raise Unavailable(f"Meilisearch cannot be reached: {type(error).__name__}") from error
         if not response.is_success:
+            # These two are how it says that an index is yet to be set up.
+            if response.status_code not in (400, 404):
+                OUTAGES.labels("lexical").inc()
             raise Refused(reply.get("code", f"HTTP {response.status_code}"))
         return reply
 
@@ -56,6 +61,7 @@ class MeiliHttp:
         for task in tasks:
             ended = self._ended(task["taskUid"])
             if ended["status"] != "succeeded":
+                OUTAGES.labels("lexical").inc()
                 raise Refused((ended.get("error") or {}).get("code", ended["status"]))
 
     def settle(self, index: str) -> None:
@@ -83,4 +89,5 @@ class MeiliHttp:
         try:
             return poll(self.call, "GET", f"/tasks/{task_id}")
         except RetryError:
+            OUTAGES.labels("lexical").inc()
             raise Unavailable(f"Meilisearch has not finished a task in {_TASK_SECONDS} s") from None
