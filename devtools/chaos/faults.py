@@ -24,6 +24,8 @@ from devtools.stores import STORES
 from scrubjay.runtime.bus.consumer import STREAM
 
 _AT_ONCE = 3
+# Search has one replica and five faults a round. Without a rest, few searches would be answered.
+_SEARCHING_SECONDS = 3
 
 
 class Faults:
@@ -55,6 +57,8 @@ class Faults:
             self._log(f"{fault.kind}: {fault.process}")
             self._do(fault)
             self._log(f"over: {fault.process}")
+            if fault.process == "search":
+                time.sleep(_SEARCHING_SECONDS)
         finally:
             self._busy[fault.process].release()
 

@@ -25,8 +25,8 @@ _WRITERS, _SEARCHERS = 6, 3
 # Every round ends with a rebuild, which this keeps short.
 _MOST_NOTES_EACH = 10
 _CROPS = ("leeks", "quinces", "barley", "rhubarb", "damsons", "chard")
-# No fault lasts a quarter of this, so a call or a doubt that does is a hang.
-_HANG_SECONDS = 90
+# Three times the longest pause. A doubt may last through one fault after another.
+_HANG_SECONDS, _DOUBT_SECONDS = 42, 120
 
 
 class Load:
@@ -61,13 +61,13 @@ class Load:
         """After OUTCOME_UNKNOWN only an acknowledgement settles it: a refusal speaks for one attempt."""
         self._ledger.changes.append(change)
         operation, arguments = _request(change, random)
-        deadline = time.monotonic() + _HANG_SECONDS
+        deadline = time.monotonic() + _DOUBT_SECONDS
         while isinstance(answer := self._call(random, operation, arguments), Refusal):
             change.was_unknown |= answer.code == Code.OUTCOME_UNKNOWN
             if not change.was_unknown:
                 return
             if time.monotonic() > deadline:
-                self.violations.append(f"The outcome of {change} is unknown after {_HANG_SECONDS} s")
+                self.violations.append(f"The outcome of {change} is unknown after {_DOUBT_SECONDS} s")
                 return
             time.sleep(0.5)
         self._ledger.acknowledge(change)

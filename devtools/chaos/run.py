@@ -137,11 +137,11 @@ class Run:
                 self.load.violations.append(f"{project}/{path} cannot be read: {refusal}")
 
     def _logged_errors(self) -> Iterator[str]:
-        """An outage is a warning. An error is an exception that nothing expected."""
+        """An outage is a warning. An error is an exception that nothing expected, or a drain cut short."""
         for name in self.cluster.metrics_urls:
             for line in self.cluster.logs[name].read_text(errors="replace").splitlines():
-                if '"level": "ERROR"' in line:
-                    yield f"{name} logged an error: {json.loads(line)['message']}"
+                if '"level": "ERROR"' in line or "Work was still unfinished" in line:
+                    yield f"{name} logged: {json.loads(line)['message']}"
 
 
 def _counts(counter: Counter[str]) -> str:

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
+from typing import TypeVar
 
 from filelock import FileLock, Timeout
 from grpc import Channel
@@ -40,6 +41,8 @@ from scrubjay.runtime.vitals import Vitals
 from scrubjay.runtime.worker import Pipeline
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # What a service cannot do without when it runs apart from the others.
 _NEEDS = {
@@ -92,16 +95,20 @@ class _Process:
 
     def migrate(self) -> bool:
         """False if the process was told to stop meanwhile."""
+        self._once_catalog_answers(migrate)
+        return not self._vitals.stopping.is_set()
+
+    def _once_catalog_answers(self, step: Callable[[Catalog], T]) -> T | None:
+        """For each use of the catalog while starting. None if the process was told to stop meanwhile."""
         stopping = self._vitals.stopping
-        Retrying(
+        return Retrying(
             retry=retry_if_exception_type(Unavailable),
             # A database server may still be starting.
             stop=stop_after_delay(60 if self._settings.catalog_url else 0),
             wait=wait_fixed(1),
             before_sleep=before_sleep_log(log, logging.WARNING),
             reraise=True,
-        )(lambda: None if stopping.is_set() else migrate(self._catalog))
-        return not stopping.is_set()
+        )(lambda: None if stopping.is_set() else step(self._catalog))
 
     @cached_property
     def _blobs(self) -> Blobs:
@@ -163,13 +170,15 @@ class _Process:
         from scrubjay.gateway.sign_in import signing_in
         from scrubjay.gateway.teams.workspaces import ensure_default
 
+        if not (administrator := self._once_catalog_answers(ensure_default)):
+            return
         settings, home = self._settings, self._home
         last = home.last_server()
         listener = self._cleanup.enter_context(listen(settings.host, settings.port, last.port if last else 0))
         record = ServerRecord(url_of(listener), listener.getsockname()[1], os.getpid(), secrets.token_hex(8))
         local_key = home.ensure_local_key() if embedded else ""
         sign_in = signing_in(self._catalog, settings)
-        gate = Gate(self._catalog, settings, ensure_default(self._catalog), local_key, sign_in)
+        gate = Gate(self._catalog, settings, administrator, local_key, sign_in)
         ingest = self._peer("ingest", settings.ingest_address, IngestServiceStub)
         search = self._peer("search", settings.search_address, SearchServiceStub)
         backend = Backend(settings, self._catalog, gate, ingest, search)

@@ -10,6 +10,7 @@ from minio import Minio
 from scrubjay.runtime.blobs import MissingBlob, open_blobs
 from scrubjay.runtime.errors import Unavailable
 from tests.stores.samples import OTHER_PROJECT, PROJECT, new_id
+from tests.support.web import serving
 
 
 def checksum(data):
@@ -141,6 +142,13 @@ def test_it_outlasts_the_s3_server(stores, outage):
         with pytest.raises(Unavailable, match="blob store"):
             open_bucket(stores.env, bucket).put(PROJECT, named(b"a", b"b"))
     assert blobs.get(PROJECT, checksum(b"kept")) == b"kept"
+
+
+@pytest.mark.timeout(60)
+def test_a_store_that_asks_for_a_long_wait_is_not_waited_for():
+    """As MinIO does while it starts."""
+    with serving(lambda *_: (503, b""), **{"Retry-After": "600"}) as url, pytest.raises(Unavailable):
+        open_blobs(f"{url}/bucket", None, "key", "secret").put(PROJECT, named(b"a"))
 
 
 @pytest.mark.cluster

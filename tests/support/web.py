@@ -6,8 +6,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def serving(answer):
-    """Yields its URL. `answer(path, headers, body)` returns a status and a body, or None to hang up."""
+def serving(answer, **headers):
+    """Yields its URL. `answer(path, headers, body)` returns a status and a body, or None to hang up.
+
+    `headers` go with every answer.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -15,6 +18,8 @@ def serving(answer):
             if reply := answer(self.path, self.headers, body):
                 self.send_response(reply[0])
                 self.send_header("content-length", str(len(reply[1])))
+                for name, value in headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(reply[1])
 

@@ -61,6 +61,7 @@ def serve_http(listener: socket.socket, app: ASGIApp, vitals: Vitals) -> None:
         server_header=False,
         proxy_headers=False,
         timeout_keep_alive=120,
-        timeout_graceful_shutdown=10,
+        # Long enough for a write to get past a replica of ingest that has gone quiet.
+        timeout_graceful_shutdown=20,
     )
     Server(config).run([listener])

@@ -25,7 +25,7 @@ Response = TypeVar("Response")
 # has to know whether any attempt may have landed.
 _REPEATABLE = (
     *("Locate", "Read", "List", "Recent", "Changes", "Download"),
-    *("ListProjects", "SetDefaultProject", "Progress", "Reindex"),
+    *("ListProjects", "SetDefaultProject", "Progress", "Reindex", "ExamineFiles"),
 )
 _ON_ANOTHER_REPLICA = {
     "name": [

@@ -29,7 +29,7 @@ Handler = Callable[[Any], Any]
 
 _METER = Meter(GRPC_CALLS, GRPC_SECONDS, hang_ups=(grpc.RpcError,))
 CONNECTION_AGE_SECONDS = 30.0
-_DRAIN_SECONDS = 10
+_DRAIN_SECONDS = 15
 
 
 class GrpcServer:

@@ -36,8 +36,11 @@ class S3Blobs:
         http = urllib3.PoolManager(
             maxsize=2 * _WRITERS,
             timeout=urllib3.Timeout(connect=2, read=5),
-            # One more try covers a pooled connection that the server has dropped.
-            retries=_UnlessTimedOut(total=1, status_forcelist=(500, 502, 503, 504)),
+            # One more try covers a pooled connection that the server has dropped. A MinIO that is starting
+            # asks for a minute's wait first, which a write would spend holding its project's lock.
+            retries=_UnlessTimedOut(
+                total=1, status_forcelist=(500, 502, 503, 504), respect_retry_after_header=False
+            ),
         )
         secure = parts.scheme == "https"
         self._client = Minio(parts.netloc, access_key, secret_key, secure=secure, http_client=http)
