@@ -49,8 +49,10 @@ def test_an_embedded_catalog_that_another_program_has_locked_refuses_writes(embe
         with closing(sqlite3.connect(embedded.home / "data" / "catalog.db", timeout=60)) as other:
             other.execute("BEGIN IMMEDIATE")
             yield
+            assert "November" in project.call("read", identifier="Leeks")["content"]
 
-    refuses_writes_until_it_is_over(embedded.new_project(), locked(), "locked by another program")
+    project = embedded.new_project()
+    refuses_writes_until_it_is_over(project, locked(), "locked by another program")
 
 
 @pytest.mark.cluster
