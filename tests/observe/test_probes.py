@@ -18,12 +18,17 @@ OK = (200, "ok")
 
 
 @contextmanager
-def foreground(product, *flags):
-    with subprocess.Popen([*product.command, "serve", *flags], env=product.env) as process:
+def foreground(product):
+    """The test stops it. A drain that is cut short exits 0 too, so only the log tells the two apart."""
+    command = [*product.command, "serve"]
+    with subprocess.Popen(command, env=product.env, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield process
+            log = process.communicate(timeout=60)[1]
         finally:
             process.kill()
+    print(log)
+    assert (process.returncode, "unfinished" in log) == (0, False)
 
 
 @pytest.fixture
@@ -83,7 +88,6 @@ def test_a_process_that_waits_for_its_catalog_is_alive_but_not_ready_and_stops_c
         assert port.probe("/metrics")[0] == 200
         assert port.probe("/")[0] == 404
         process.terminate()
-        assert process.wait(60) == 0
 
 
 def test_on_sigterm_a_process_turns_unready_and_finishes_its_call(new_home):
@@ -103,7 +107,6 @@ def test_on_sigterm_a_process_turns_unready_and_finishes_its_call(new_home):
             assert port.probe("/healthz") == OK
             call.sendall(body)
             assert b" 200 " in call.recv(1000)
-        assert process.wait(60) == 0
 
 
 def test_a_port_in_use_is_named(new_home):
