@@ -1,12 +1,16 @@
 """Each limit, at it and past it."""
 
 import itertools
+from contextlib import closing
 
 import pytest
 
 from scrubjay.api.errors import Refusal
 from scrubjay.api.journal import COMMIT
 from scrubjay.client.sdk import Client
+from tests.conftest import PROFILES
+from tests.support.product import Product
+from tests.support.waiting import wait_until
 
 MB = 1024 * 1024
 
@@ -55,15 +59,31 @@ def test_limit_output(project, files, backlinks):
     assert (len(listing), listing[-1]) == (51, "More results: ask for page=2.")
 
 
+@pytest.fixture(params=PROFILES)
+def without_encoder(request, new_home, tmp_path_factory):
+    """A server of the test's own. Encoding would take most of the time, and no test here waits for it."""
+    from devtools.cluster import Cluster
+
+    settings = {"SCRUBJAY_MODEL": str(tmp_path_factory.mktemp("no-model"))}
+    if request.param == "embedded":
+        yield new_home(env=settings)
+        return
+    with (
+        Cluster(tmp_path_factory.mktemp("cluster"), settings) as servers,
+        closing(Product(tmp_path_factory.mktemp("home"), servers.client_env)) as product,
+    ):
+        yield product
+
+
 @pytest.mark.full
 @pytest.mark.timeout(1800)
-def test_limit_bulk(product):
-    project = product.new_project()
+def test_limit_bulk(without_encoder):
+    project = without_encoder.new_project()
     project.put({f"all/{n // 100}/{n}.md": f"word{n}\n" for n in range(40_000)})
     project.wait_for_keywords(1200)
     assert project.found("word39999") == ["all/399/39999.md"]
     assert len(project.call("delete", path="all", recursive=True)["deleted"]) == 40_000
-    project.wait_for_keywords(500)
+    wait_until(lambda: not project.status().pending["parse"], 500)
     assert (project.found("word39999"), project.paths()) == ([], [])
     project.remove()
 
