@@ -40,9 +40,10 @@ class Guard:
             try:
                 self._check_address(scope, headers)
                 if scope["path"] not in _PROBES and not scope["path"].startswith(_PUBLIC):
-                    caller = await self._admit(scope, headers)
-                    caller.require("read")
+                    caller = await self._admit(scope, headers, is_new=True)
                     scope["state"] = {**scope.get("state", {}), "caller": caller}
+                    if scope["method"] != "GET":
+                        receive = self._admitting_again(receive, scope, headers)
                     if caller.credential.is_token:
                         send = self._challenging(send, scope["state"])
             except Refusal as refusal:
@@ -52,10 +53,22 @@ class Guard:
     def _turn_away(self, refusal: Refusal, headers: Headers) -> Response:
         if isinstance(refusal, Unknown):
             error = "invalid_token" if _bearer(headers) else ""
-            return as_response(refusal, 401, {"WWW-Authenticate": challenge(self._settings, error)})
+            return as_response(refusal, headers={"WWW-Authenticate": challenge(self._settings, error)})
         if right := refusal.details.get("needs"):
             return as_response(refusal, 403, {"WWW-Authenticate": self._more_scope(right)})
         return as_response(refusal)
+
+    def _admitting_again(self, receive: Receive, scope: Scope, headers: Headers) -> Receive:
+        """A sender can hold its body back for as long as it likes, and must not keep its rights by that."""
+
+        async def receiving() -> Message:
+            message, state = await receive(), scope["state"]
+            has_ended = message["type"] == "http.request" and not message.get("more_body")
+            if has_ended and self._gate.remembered(_bearer(headers)) is not state["caller"].credential:
+                state["caller"] = await self._admit(scope, headers, is_new=False)
+            return message
+
+        return receiving
 
     def _challenging(self, send: Send, state: Mapping[str, Any]) -> Send:
         """MCP refuses a call inside a 200, but only a 403 makes a client ask for more scope."""
@@ -82,17 +95,20 @@ class Guard:
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             raise Refusal(Code.FORBIDDEN, "Pages from other sites may not call this server.")
 
-    async def _admit(self, scope: Scope, headers: Headers) -> Caller:
+    async def _admit(self, scope: Scope, headers: Headers, is_new: bool) -> Caller:
         if not (secret := _bearer(headers)):
             raise Unknown
         gate, base_url = self._gate, self._settings.public_url or f"{scope['scheme']}://{headers['host']}"
         with refusing_outages():
             credential = gate.remembered(secret) or await in_thread(gate.look_up, secret)
-            if credential.rate_limit:
+            if is_new and credential.rate_limit:
                 self._limits.spend(credential.id, credential.rate_limit)
             if WORKSPACE in headers:
-                return await in_thread(gate.admit, credential, headers, base_url)
-            return gate.admit(credential, headers, base_url)
+                caller = await in_thread(gate.admit, credential, headers, base_url)
+            else:
+                caller = gate.admit(credential, headers, base_url)
+        caller.require("read")
+        return caller
 
 
 def _bearer(headers: Headers) -> str:

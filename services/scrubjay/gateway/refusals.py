@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from starlette.responses import JSONResponse, Response
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.gateway.credentials import Unknown
 from scrubjay.runtime.errors import Unavailable
 
 _STATUS = {
@@ -28,6 +29,9 @@ _STATUS = {
 
 def as_response(refusal: Refusal, status: int = 0, headers: Mapping[str, str] | None = None) -> Response:
     response = JSONResponse(refusal.as_dict(), status or _STATUS[refusal.code], headers)
+    if isinstance(refusal, Unknown):
+        response.status_code = 401
+        response.headers.setdefault("WWW-Authenticate", "Bearer")
     if refusal.code == Code.RATE_LIMITED:
         response.headers["Retry-After"] = str(refusal.details["retry_after"])
     return response

@@ -9,10 +9,11 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, desc, insert, literal, or_, select, union_all
 
 from scrubjay.api import audit
+from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.scope import find_project, lock_workspace, origin_of
-from scrubjay.catalog.tables import access_changes, projects, revisions
+from scrubjay.catalog.tables import access_changes, keys, members, projects, revisions
 from scrubjay.catalog.values import iso, new_id, now
-from scrubjay.gateway.access import Caller
+from scrubjay.gateway.access import Caller, ranks_at_least
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.messages import require_page, since_of
 from scrubjay.rpc.v1.common_pb2 import Scope
@@ -25,9 +26,18 @@ def changing_access(backend: Backend, caller: Caller) -> Iterator[Connection]:
     try:
         with backend.catalog.writing() as connection:
             lock_workspace(connection, caller.member.workspace_id)
+            _require_standing(connection, caller)
             yield connection
     finally:
         backend.gate.forget()
+
+
+def _require_standing(connection: Connection, caller: Caller) -> None:
+    """The gate's memory is seconds old, which is long enough for a removed admin to add themselves back."""
+    role = connection.scalar(select(members.c.role).where(members.c.id == caller.member.id))
+    revoked_at = connection.scalar(select(keys.c.revoked_at).where(keys.c.id == caller.credential.id))
+    if revoked_at or not (role and ranks_at_least(role, caller.member.role)):
+        raise Refusal(Code.FORBIDDEN, "Your own key or role has just changed, so nothing was done.")
 
 
 def record(connection: Connection, scope: Scope, action: str, subject: str, detail: str = "") -> None:
