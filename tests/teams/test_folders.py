@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+
 from tests.teams.team import encoded
 from tests.teams.walk import OURS, THEIRS, Secrets, attempts
 
@@ -100,3 +102,16 @@ def test_another_callers_request_id_does_not_replay_its_reply(team):
     move = {"identifier": "team/Plan.md", "destination": "team/Scheme.md", "request_id": "1"}
     assert team.owner.call("move", **move)["rewritten"] == ["hr/Pay.md"]
     assert team.key(folders=["team"]).refused("move", **move) == "INVALID_ARGUMENT"
+
+
+@pytest.mark.parametrize(
+    ("claimed", "typed"), [("hr/Pay", "hr/Pay"), ("notes/hr/Pay", "notes/hr/Pay"), ("pay", "Pay")]
+)
+def test_a_claimed_permalink_does_not_draw_in_what_others_write(team, claimed, typed):
+    team.project("notes", {"hr/Pay.md": "x"})
+    agent = team.key(folders=["team"])
+    agent.call("write", identifier="team/Trap.md", content="x", metadata={"permalink": claimed})
+    assert team.owner.refused("edit", identifier=typed, command="append", content="leek") == "AMBIGUOUS"
+    assert team.owner.refused("write", identifier=typed, content="leek", overwrite=True) == "AMBIGUOUS"
+    assert team.owner.call("edit", identifier="hr/Pay.md", command="append", content="leek")["version"] == 2
+    assert agent.call("read", identifier="Trap")["version"] == 1

@@ -21,6 +21,8 @@ from scrubjay.notes.paths import fold, is_note, without_note_extension
 
 CITED_LINES = re.compile(r"#L(\d{1,9})(?:-L(\d{1,9}))?$")
 _ROOT = re.compile(r"\A(?:\.?/)+")
+# What `_preference` gives a permalink, exact or not.
+_BY_PERMALINK = (1, 3)
 
 _NAMED = (
     select(names.c.rank, *FILE_COLUMNS)
@@ -66,7 +68,7 @@ def find(connection: Connection, project: Project, identifier: str, to_change: b
             if fits:
                 by_preference.setdefault(_preference(file, Rank(rank), spelling), {})[file.path] = file
         if by_preference:
-            return _only(identifier, by_preference[min(by_preference)])
+            return _only(identifier, _best(by_preference, key, to_change))
     return None
 
 
@@ -171,6 +173,15 @@ def _preference(file: File, rank: Rank, spelling: str) -> int:
     if spelling == file.permalink:
         return 1
     return {Rank.PATH: 2, Rank.PERMALINK: 3, Rank.TITLE: 4, Rank.FILE_NAME: 4, Rank.ALIAS: 5}[rank]
+
+
+def _best(by_preference: dict[int, dict[str, File]], key: str, to_change: bool) -> dict[str, File]:
+    """Any note may declare any permalink. That must not draw to it a change that is meant for another."""
+    best = by_preference[min(by_preference)]
+    is_path = any(key in (name_key(path), name_key(without_note_extension(path))) for path in best)
+    if to_change and min(by_preference) in _BY_PERMALINK and not is_path:
+        return {path: file for named in by_preference.values() for path, file in named.items()}
+    return best
 
 
 def _only(identifier: str, by_path: dict[str, File]) -> File:
