@@ -1,5 +1,6 @@
 """A removed project or workspace leaves nothing behind in any store."""
 
+import hashlib
 import shutil
 from contextlib import closing
 
@@ -121,3 +122,23 @@ def test_blobs_go_once_their_store_is_back(servers, cluster, without):
             return True
 
     wait_until(is_gone)
+
+
+@pytest.mark.cluster
+def test_an_upload_that_outlasts_its_project_leaves_no_blob(servers, cluster):
+    env, megabyte = servers.env, b"x" * 2**20
+    with closing(Team(cluster)) as team:
+        doomed = team.project("notes")["id"]
+
+        def body():
+            # More than the buffers on the way hold, so ingest has begun by the time that this is sent.
+            yield from [megabyte] * 64
+            team.owner.call("remove_project", project=doomed)
+
+        reply = team.server.http.put(f"/api/v1/blobs?project={doomed}", content=body())
+    assert "has just been removed" in reply.text
+    blobs = open_blobs(
+        *(env.get(f"SCRUBJAY_BLOBS_{name}") for name in ("URL", "", "ACCESS_KEY", "SECRET_KEY"))
+    )
+    with pytest.raises(MissingBlob):
+        blobs.size(doomed, hashlib.sha256(megabyte * 64).hexdigest())

@@ -42,7 +42,10 @@ def commit(store: Store, request: pb.CommitRequest) -> pb.CommitResponse:
             lock_project(connection, project)
             usage.charge(connection, project, {checksum: len(data) for checksum, data in contents.items()})
         store.blobs.put(project.id, contents)
-    return store.commit(request, pb.CommitResponse, apply, request.bulk)
+    # By now its name may be another project's, which lacks these blobs.
+    request.project = project.id
+    with store.storing(project):
+        return store.commit(request, pb.CommitResponse, apply, request.bulk)
 
 
 def _prepare(store: Store, project: Project, scope: Scope, change: pb.FileChange) -> Content | Refusal | str:

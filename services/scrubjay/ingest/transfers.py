@@ -33,7 +33,7 @@ def upload(store: Store, requests: Iterator[pb.UploadRequest]) -> pb.UploadRespo
             usage.require_room(project, size, usage.room_left(connection, project))
 
     checksum, size = store.blobs.put_stream(project.id, chunks())
-    with store.catalog.writing() as connection:
+    with store.storing(project), store.catalog.writing() as connection:
         lock_project(connection, project)
         usage.charge(connection, project, {checksum: size}, enforce=False)
         this_blob = update(blobs).where(blobs.c.project_id == project.id, blobs.c.checksum == checksum)
