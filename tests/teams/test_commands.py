@@ -16,6 +16,7 @@ def test_a_teams_life(product, tmp_path):
     )
     assert "0 B of 5.0 MB" in product.cli("workspace", "create", name, "--quota", "5MB")
     product.cli("project", "add", f"{name}/notes", folder)
+    assert product.cli("project", "list", "-w", name).split()[0] == f"{name}/notes"
     product.cli("member", "add", "Ann@example.com", "--role", "admin", "-w", name)
     assert "ann@example.com  admin" in product.cli("member", "list", "-w", name)
 

@@ -1,8 +1,11 @@
 """API keys: how they are kept, how they end, and that none outgrows its owner."""
 
+from contextlib import closing
+
 import pytest
 
 from tests.support.waiting import wait_until
+from tests.teams.team import Team
 
 READING = {"bm_search", "bm_find", "bm_read", "bm_list", "bm_context", "bm_project"}
 
@@ -118,3 +121,19 @@ def test_a_bucket_refills(team):
     holder = team.key(rate_limit=120)
     wait_until(lambda: holder.post("whoami").status_code == 429)
     wait_until(lambda: holder.post("whoami").status_code == 200, 10)
+
+
+def test_no_key_is_made_for_a_project_that_its_owner_cannot_see(team):
+    team.project("board", visibility="private")
+    team.owner.call("add_member", name="ann")
+    assert team.owner.refused("create_key", name="x", member="ann", projects=["board"]) == "INVALID_ARGUMENT"
+
+
+def test_a_name_in_two_workspaces_revokes_neither_key(team):
+    with closing(Team(team.product)) as other:
+        ours, theirs = team.key(team.name), other.key(team.name)
+        listed = {key["id"] for key in team.server.call("list_keys")["results"]}
+        assert {ours.record["id"], theirs.record["id"]} <= listed
+        assert team.server.refused("revoke_key", key=team.name) == "AMBIGUOUS"
+        team.server.call("revoke_key", key=team.name, workspace=other.name)
+        assert [holder.post("whoami").status_code for holder in (ours, theirs)] == [200, 401]

@@ -74,3 +74,10 @@ def test_a_deleted_notes_link_shows_no_successor(ann):
 def test_only_editors_share_and_only_notes(team, ann):
     assert team.person("bea", "viewer").refused("create_share", identifier="Leeks") == "FORBIDDEN"
     assert ann.refused("create_share", identifier="a.png") == "INVALID_ARGUMENT"
+
+
+def test_a_link_in_another_workspace_is_listed_and_changed_by_its_id(team, ann):
+    link = team.server.call("create_share", project=f"{team.name}/notes", identifier="Leeks")
+    assert link["id"] in team.server.post("list_shares").text
+    team.server.call("set_share", id=link["id"], state="revoked")
+    assert view(link).status_code == 404

@@ -4,7 +4,12 @@ from contextlib import closing
 from itertools import takewhile
 
 import pytest
+from fastapi.routing import iter_route_contexts
 
+from scrubjay.api.operations import TOOLS
+from scrubjay.gateway.app import build_app
+from scrubjay.gateway.backend import Backend
+from scrubjay.runtime.settings import Settings
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
 from tests.teams.walk import MARKER, OURS, THEIRS, Secrets, attempts, other_routes
@@ -36,12 +41,21 @@ def known(team):
     )
 
 
+def served_routes():
+    """From the application itself, since the OpenAPI document leaves some out. No method means any."""
+    guard = build_app(Backend(Settings(), None, None, None, None), "", stop=lambda: None)
+    routes = iter_route_contexts(guard._app.routes)
+    return {(method, route.path) for route in routes for method in route.methods or [None]}
+
+
 def walk(holder, known, server):
     """Yields each attempt with its reply. `server` is asked what there is to try."""
     tries, routes = attempts(known), other_routes(known)
-    documented = set(server.http.get("/openapi.json").json()["paths"])
-    assert documented <= {f"/api/v1/{name}" for name in tries} | set(routes)
-    assert server.tools() <= {f"bm_{name}" for name in tries}
+    tried = {("POST", f"/api/v1/{name}") for name in tries} | {(None, "/mcp")}
+    assert served_routes() == tried | {(method, path) for path, (method, _) in routes.items()}
+    # Some are offered only under a setting.
+    tools = server.tools() | {f"bm_{tool.name}" for tool in TOOLS}
+    assert tools <= {f"bm_{name}" for name in tries}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     offered = server.mcp("initialize", **hello).json()["result"]["capabilities"]
     assert set(offered) - {"experimental"} == {"tools", "resources"}
@@ -60,7 +74,6 @@ def walk(holder, known, server):
     for method, urls in routes.values():
         for url in urls:
             yield url, holder.http.request(method, url)
-    tools = server.tools() | {"bm_project_delete"}
     for name, all_arguments in tries.items():
         for arguments in all_arguments:
             yield (name, arguments), holder.post(name, **arguments)
@@ -111,7 +124,6 @@ def test_a_viewer_changes_nothing_and_sees_no_private_project(team, known):
 
 def test_a_key_limited_to_a_folder_learns_and_changes_nothing_outside_it(team, known):
     agent = team.key(folders=["Team"])
-    team.owner.call("share_project", project=known.projects[1], remove=["admin"])
     before = state(team, known, outside="team/")
     replies = list(walk(agent, known, team.server))
     assert leaks(replies) == []

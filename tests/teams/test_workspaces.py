@@ -65,6 +65,36 @@ def test_a_private_project_is_seen_by_its_members_and_admins(team):
     assert bea.projects() == ["plans"]
 
 
+def test_the_administrators_private_projects_are_closed_to_keys_that_name_no_member(team):
+    team.project("born", visibility="private")
+    team.project("made")
+    team.owner.call("share_project", project="made", visibility="private")
+    agent = team.key()
+    assert agent.projects() == []
+    agent.call("project", command="create", name="own", visibility="private")
+    assert agent.projects() == ["own"]
+
+
+def test_an_editor_cannot_turn_everyones_commands_to_a_project(team):
+    team.project("board", set_default=True)
+    ann = team.person("ann", "editor")
+    assert ann.refused("project", command="create", name="mine", set_default=True) == "FORBIDDEN"
+    ann.call("project", command="create", name="mine")
+    assert ann.refused("default_project", project="mine") == "FORBIDDEN"
+
+
+def test_a_project_in_an_unknown_workspace_is_refused_for_that(team):
+    refusal = team.server.post("project", command="create", name="nowhere/notes").json()
+    assert "no workspace 'nowhere'" in refusal["message"]
+
+
+def test_a_role_alone_changes_the_domains_that_there_are(team):
+    assert team.server.refused("set_workspace", name=team.name, domain_role="editor") == "INVALID_ARGUMENT"
+    for change, role in [({"email_domains": "example.com"}, "viewer"), ({"domain_role": "editor"}, "editor")]:
+        changed = team.server.call("set_workspace", name=team.name, **change)
+        assert changed["email_domains"] == {"example.com": role}
+
+
 def test_nobody_gives_or_takes_a_role_above_their_own(team):
     editor, admin, owner = (team.person(role + "-1", role) for role in ("editor", "admin", "owner"))
     assert editor.refused("add_member", name="new", role="viewer") == "FORBIDDEN"

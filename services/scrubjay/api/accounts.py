@@ -9,6 +9,9 @@ from pydantic import ByteSize, Field
 from scrubjay.api.base import Arguments, InWorkspace, Name, Names, Operation, Reply
 from scrubjay.api.health import Done
 
+# The member of every workspace that the server's own keys act as.
+ADMINISTRATOR = "admin"
+
 Role = Literal["viewer", "editor", "admin", "owner"]
 # Basic Memory's `shared` is a private project that has been shared.
 Visibility = Literal["workspace", "private", "shared"]
@@ -40,7 +43,9 @@ class WorkspaceSettings(Arguments):
     email_domains: Names | None = Field(
         default=None, max_length=100, description="Whoever signs in from one of these becomes a member."
     )
-    domain_role: Literal["viewer", "editor"] = Field(default="viewer", description="The role that they get.")
+    domain_role: Literal["viewer", "editor"] | None = Field(
+        default=None, description="The role that they get. With new domains, viewer unless given."
+    )
 
 
 class RemoveWorkspace(Arguments):

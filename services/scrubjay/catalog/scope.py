@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Boolean, Connection, Select, bindparam, exists, or_, select
 
+from scrubjay.api.accounts import ADMINISTRATOR
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.reach import Reach, reach_of
 from scrubjay.catalog.tables import grants, projects, workspaces
@@ -102,6 +103,13 @@ def require_whole_projects(scope: Scope) -> None:
     require_write(scope)
     if scope.folders:
         raise Refusal(Code.FORBIDDEN, "This key is limited to some folders, and that affects whole projects.")
+
+
+def keeps_a_grant(scope: Scope) -> bool:
+    """Whoever makes a project private stays in it. But the administrator is no person: keys made without
+    naming a member are all theirs, and a grant would let every one of those in.
+    """
+    return not (scope.author == ADMINISTRATOR and scope.sees_private)
 
 
 def lock_workspace(connection: Connection, workspace_id: str) -> None:

@@ -43,13 +43,13 @@ def call(operation: Operation[A, R], **arguments: object) -> R:
     return client().call(operation, operation.arguments.parse(arguments))
 
 
-def all_projects(name: str | None = None) -> Iterator[Project]:
+def all_projects(name: str | None = None, workspace: str | None = None) -> Iterator[Project]:
     from scrubjay.api.projects import PROJECT, Project
 
     if name == "":
         raise Refusal(Code.INVALID_ARGUMENT, "The project's name is empty. See `scrubjay project list`.")
     for page in itertools.count(1):
-        listed = call(PROJECT, command="list", project=name, page=page)
+        listed = call(PROJECT, command="list", project=name, workspace=workspace, page=page)
         yield from (project for project in listed.results if isinstance(project, Project))
         if not listed.has_more:
             return

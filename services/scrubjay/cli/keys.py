@@ -47,7 +47,7 @@ def list_keys(
     ended_too: Annotated[bool, typer.Option("--all", help="Expired and revoked keys too.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """List your keys or, for an admin, the workspace's."""
+    """List your keys and, where you are an admin, everyone's."""
     from scrubjay.api.keys import LIST_KEYS
 
     show(call(LIST_KEYS, workspace=workspace, all=ended_too), as_json)

@@ -71,11 +71,11 @@ def add(
 
 
 @app.command("list")
-def list_projects(as_json: JsonOption = False) -> None:
+def list_projects(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
     """List the projects."""
     from scrubjay.api.projects import ProjectResults
 
-    show(ProjectResults(results=list(all_projects())), as_json)
+    show(ProjectResults(results=list(all_projects(workspace=workspace))), as_json)
 
 
 @app.command()

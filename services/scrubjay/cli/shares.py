@@ -35,7 +35,7 @@ def list_shares(
     ended_too: Annotated[bool, typer.Option("--all", help="Expired and revoked links too.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """List your links or, for an admin, the workspace's."""
+    """List your links and, where you are an admin, everyone's."""
     from scrubjay.api.shares import LIST_SHARES
 
     show(call(LIST_SHARES, project=project, workspace=workspace, all=ended_too), as_json)

@@ -12,8 +12,6 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.rpc.v1.common_pb2 import Scope
 
 DEFAULT_WORKSPACE = "default"
-# The member of every workspace that the server's own keys act as.
-ADMINISTRATOR = "admin"
 
 _LACKING: dict[Rights, str] = {
     "read": "This sign-in was granted no access to notes. Connect again, and allow it.",

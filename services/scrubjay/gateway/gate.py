@@ -14,12 +14,13 @@ from cachetools import LRUCache, TTLCache
 from sqlalchemy import select
 
 from scrubjay.api import headers
+from scrubjay.api.accounts import ADMINISTRATOR
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import URL_SCHEME, visible_projects
 from scrubjay.catalog.tables import members, projects
 from scrubjay.gateway import credentials
-from scrubjay.gateway.access import ADMINISTRATOR, Caller, Credential, Membership, agent_name
+from scrubjay.gateway.access import Caller, Credential, Membership, agent_name
 from scrubjay.gateway.credentials import KEY_PREFIX, Unknown, digest_of
 from scrubjay.notes.paths import slugify
 from scrubjay.runtime.settings import Settings

@@ -12,12 +12,11 @@ from scrubjay.api.health import Done
 from scrubjay.api.search import Search
 from scrubjay.catalog.scope import Project, find_project
 from scrubjay.catalog.values import page_of
-from scrubjay.gateway.access import Caller
+from scrubjay.gateway.access import Caller, ranks_at_least
 from scrubjay.gateway.backend import Backend, Folders, request_id
 from scrubjay.gateway.messages import fields_of, require_page, to_request
 from scrubjay.gateway.reads import find_passages
 from scrubjay.gateway.teams.audit import record
-from scrubjay.notes.paths import slugify
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.runtime.errors import Unavailable
 
@@ -47,6 +46,7 @@ def project(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
 
 
 def set_default(backend: Backend, caller: Caller, arguments: projects.NamedProject) -> Done:
+    _require_chooser_of_default(caller)
     backend.ingest.call(
         backend.ingest.stub.SetDefaultProject, to_request(pb.SetDefaultProjectRequest, caller, arguments)
     )
@@ -120,7 +120,10 @@ def visible(backend: Backend, caller: Caller, name: str | None = None) -> list[p
 
 def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.Project:
     workspace, slash, rest = (name := arguments.name or "").partition("/")
-    name = rest if slash and slugify(workspace) == caller.member.workspace else name
+    if slash and backend.gate.into(caller, workspace).member == caller.member:
+        name = rest
+    if arguments.set_default:
+        _require_chooser_of_default(caller)
     folder = _folder_to_bind(backend, caller, name, arguments.path) if arguments.path else None
     request = to_request(pb.CreateProjectRequest, caller, arguments, request_id=request_id(caller, arguments))
     request.name, request.is_private = name, arguments.visibility != "workspace"
@@ -143,6 +146,12 @@ def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
         with suppress(Unavailable), backend.catalog.writing() as connection:
             record(connection, caller.scope, "created project", name.strip(), created.visibility)
     return _describe(backend, caller, created)
+
+
+def _require_chooser_of_default(caller: Caller) -> None:
+    if not ranks_at_least(caller.member.role, "admin"):
+        message = "The default project is where everyone's commands write, so only an admin chooses it."
+        raise Refusal(Code.FORBIDDEN, message)
 
 
 def _folder_to_bind(backend: Backend, caller: Caller, name: str, path: str) -> Path | None:

@@ -11,6 +11,7 @@ from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.scope import (
     Project,
     find_project,
+    keeps_a_grant,
     lock_project,
     lock_workspace,
     require_whole_projects,
@@ -57,7 +58,7 @@ def _insert(connection: Connection, request: pb.CreateProjectRequest, name: str)
     state = {"epoch": new_id(), "seq": 0, "stored_bytes": 0, "is_default": False}
     origin = {"creator_id": scope.member_id, "created_at": now(), "request_id": request.request_id}
     connection.execute(insert(projects), {**row, **state, **origin, "is_private": request.is_private})
-    if request.is_private:
+    if request.is_private and keeps_a_grant(scope):
         connection.execute(insert(grants), {"project_id": project_id, "member_id": scope.member_id})
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, insert, or_, select, update
@@ -11,14 +12,14 @@ from scrubjay.api import keys as api
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
 from scrubjay.catalog.scope import find_project, visible_projects
-from scrubjay.catalog.tables import keys, members, shares
+from scrubjay.catalog.tables import grants, keys, members, shares
 from scrubjay.catalog.values import iso, new_id, now
-from scrubjay.gateway.access import Caller
+from scrubjay.gateway.access import Caller, ranks_at_least
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.credentials import KEY_PREFIX, digest_of, new_secret
 from scrubjay.gateway.messages import expiry_of
 from scrubjay.gateway.teams.audit import changing_access, record
-from scrubjay.gateway.teams.members import member_name, named, require_not_above
+from scrubjay.gateway.teams.members import MemberRow, member_name, named, require_not_above
 from scrubjay.notes.paths import clean_path, fold
 from scrubjay.runtime.errors import refusing_bad_notes
 
@@ -46,8 +47,6 @@ def create(backend: Backend, caller: Caller, arguments: api.CreateKey) -> api.Ne
         parent = connection.execute(
             select(keys).filter_by(id=caller.credential.id, member_id=owner.id)
         ).first()
-        if parent and parent.revoked_at:
-            raise Refusal(Code.FORBIDDEN, "Your key has just been revoked.")
         if parent and parent.expires_at:
             expires_at = min(expires_at or parent.expires_at, parent.expires_at)
         row = {
@@ -57,9 +56,7 @@ def create(backend: Backend, caller: Caller, arguments: api.CreateKey) -> api.Ne
             "name": arguments.name,
             "parent_id": parent and parent.id,
             "rights": "manage" if arguments.manage else "read" if arguments.read_only else "write",
-            "project_ids": sorted(
-                {find_project(connection, caller.scope, name).id for name in arguments.projects}
-            ),
+            "project_ids": sorted(set(_project_ids(connection, caller, owner, arguments.projects))),
             "folders": sorted(set(_folders(backend, arguments))),
             "rate_limit": arguments.rate_limit or (parent and parent.rate_limit),
             "created_at": now(),
@@ -72,27 +69,30 @@ def create(backend: Backend, caller: Caller, arguments: api.CreateKey) -> api.Ne
 
 
 def list_all(backend: Backend, caller: Caller, arguments: api.ListKeys) -> api.Keys:
+    callers, wanted = backend.across(caller, arguments.workspace), [] if arguments.all else [_is_live()]
     with backend.catalog.reading() as connection:
-        rows = _select(connection, caller, *([] if arguments.all else [_is_live()]))
-        return api.Keys(results=list(_describe(connection, caller, rows)))
+        described = (_describe(connection, each, _select(connection, each, *wanted)) for each in callers)
+        return api.Keys(results=list(chain.from_iterable(described)))
 
 
 def revoke(backend: Backend, caller: Caller, arguments: api.RevokeKey) -> Done:
-    given = arguments.key
+    given, callers = arguments.key, backend.across(caller, arguments.workspace)
     is_named = or_(keys.c.id == given, keys.c.digest == digest_of(given), (keys.c.name == given) & _is_live())
-    # An id or a key says which it is, so the workspace need not be given.
-    for each in [caller] if arguments.workspace else backend.gate.everywhere(caller):
-        with changing_access(backend, each) as connection:
-            if found := _select(connection, each, is_named):
-                return _revoke(connection, each, found)
-    raise Refusal(Code.NOT_FOUND, "There is no such key. See `scrubjay key list`.")
-
-
-def _revoke(connection: Connection, caller: Caller, found: list[KeyRow]) -> Done:
-    key, *others = found
-    if others:
-        choices = ", ".join(f"{each.id} of {each.member}" for each in found)
+    with backend.catalog.reading() as connection:
+        found = [(each, key) for each in callers for key in _select(connection, each, is_named)]
+    if not found:
+        raise Refusal(Code.NOT_FOUND, "There is no such key. See `scrubjay key list`.")
+    if len(found) > 1:
+        choices = ", ".join(
+            f"{key.id} of {key.member} in {each.member.workspace}" for each, key in found[:20]
+        )
         raise Refusal(Code.AMBIGUOUS, f"Several keys have that name: {choices}. Give the id of one.")
+    [(caller, key)] = found
+    with changing_access(backend, caller) as connection:
+        return _revoke(connection, caller, key)
+
+
+def _revoke(connection: Connection, caller: Caller, key: KeyRow) -> Done:
     # A removed member has no role, and no key left to revoke.
     require_not_above(caller, key.member, key.role or "viewer")
     doomed, count = [key.id], 0
@@ -104,7 +104,7 @@ def _revoke(connection: Connection, caller: Caller, found: list[KeyRow]) -> Done
         connection.execute(update(shares).where(shares.c.key_id.in_(doomed)).values(state="revoked"))
         doomed = list(connection.scalars(select(keys.c.id).where(keys.c.parent_id.in_(doomed))))
     made = f", and {count - 1} more that it made" if count > 1 else ""
-    return Done(message=f"Revoked {key.name} of {key.member}{made}.")
+    return Done(message=f"Revoked {key.name} of {key.member} in {caller.member.workspace}{made}.")
 
 
 def _require_coherent(backend: Backend, caller: Caller, arguments: api.CreateKey) -> None:
@@ -122,6 +122,15 @@ def _require_coherent(backend: Backend, caller: Caller, arguments: api.CreateKey
         raise Refusal(
             Code.FORBIDDEN, f"Only the server's administrator can allow over {most:,} requests a minute."
         )
+
+
+def _project_ids(connection: Connection, caller: Caller, owner: MemberRow, names: list[str]) -> Iterator[str]:
+    for project in (find_project(connection, caller.scope, name) for name in names):
+        grant = select(grants).filter_by(project_id=project.id, member_id=owner.id)
+        if project.is_private and not (ranks_at_least(owner.role, "admin") or connection.scalar(grant)):
+            message = f"The key's owner, {owner.name}, cannot see {project.name}. Share it with them first."
+            raise Refusal(Code.INVALID_ARGUMENT, message)
+        yield project.id
 
 
 def _folders(backend: Backend, arguments: api.CreateKey) -> Iterator[str]:

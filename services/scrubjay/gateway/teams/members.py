@@ -8,14 +8,15 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, select, update
 
 from scrubjay.api import accounts
+from scrubjay.api.accounts import ADMINISTRATOR
 from scrubjay.api.base import InWorkspace
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
 from scrubjay.catalog.database import upsert
-from scrubjay.catalog.scope import find_project
+from scrubjay.catalog.scope import find_project, keeps_a_grant
 from scrubjay.catalog.tables import grants, keys, members, projects, shares
 from scrubjay.catalog.values import iso, new_id, now
-from scrubjay.gateway.access import ADMINISTRATOR, Caller, ranks_at_least
+from scrubjay.gateway.access import Caller, ranks_at_least
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.projects import require_manager
 from scrubjay.gateway.teams.audit import changing_access, record
@@ -92,8 +93,7 @@ def share_project(
             )
             seen_by = "private" if is_private else "workspace"
             record(connection, caller.scope, "set the visibility of", project.own_name, seen_by)
-            # Nobody means to lock themselves out.
-            added += [caller.member.name] if is_private else []
+            added += [caller.member.name] if is_private and keeps_a_grant(caller.scope) else []
         for member in (named(connection, caller, name) for name in added):
             grant = upsert(connection, grants).values(project_id=project.id, member_id=member.id)
             if connection.scalar(grant.on_conflict_do_nothing().returning(grants.c.member_id)):

@@ -52,8 +52,10 @@ def create(backend: Backend, caller: Caller, arguments: api.CreateShare) -> api.
 
 
 def list_all(backend: Backend, caller: Caller, arguments: api.ListShares) -> api.Shares:
+    project = arguments.project or ""
+    callers = backend.across(caller, project or arguments.workspace)
     with backend.catalog.reading() as connection:
-        found = _describe(connection, caller, project=arguments.project or "")
+        found = (share for each in callers for share in _describe(connection, each, project=project))
         return api.Shares(
             results=[each for each in found if arguments.all or each.state in ("active", "disabled")]
         )
@@ -65,6 +67,10 @@ def change(backend: Backend, caller: Caller, arguments: api.SetShare) -> api.Sha
     if not changes:
         raise Refusal(Code.INVALID_ARGUMENT, "Give the link's new state, or when it expires.")
     this_link = shares.c.id == arguments.id
+    if not arguments.workspace:
+        with backend.catalog.reading() as connection:
+            project_id = connection.scalar(select(shares.c.project_id).where(this_link))
+        caller = backend.gate.towards(caller, project_id or "")
     with changing_access(backend, caller) as connection:
         before = next(_describe(connection, caller, this_link), None)
         if before is None:

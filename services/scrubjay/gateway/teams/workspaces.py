@@ -9,6 +9,7 @@ from dataclasses import replace
 from sqlalchemy import Connection, delete, func, insert, select, update
 
 from scrubjay.api import accounts
+from scrubjay.api.accounts import ADMINISTRATOR
 from scrubjay.api.base import Arguments, InWorkspace
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
@@ -16,7 +17,7 @@ from scrubjay.api.projects import RemoveProject
 from scrubjay.catalog.database import Catalog, upsert
 from scrubjay.catalog.tables import email_domains, members, projects, workspaces
 from scrubjay.catalog.values import new_id, now
-from scrubjay.gateway.access import ADMINISTRATOR, DEFAULT_WORKSPACE, Caller, Membership
+from scrubjay.gateway.access import DEFAULT_WORKSPACE, Caller, Membership
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.credentials import memberships
 from scrubjay.gateway.projects import remove as remove_project
@@ -119,17 +120,27 @@ def _configure(
             update(workspaces).where(workspaces.c.id == workspace_id).values(quota_bytes=quota)
         )
         record(connection, caller.scope, "set the quota of", name, str(arguments.quota))
-    if arguments.email_domains is not None:
-        domains = sorted({domain.strip().removeprefix("@").lower() for domain in arguments.email_domains})
-        connection.execute(delete(email_domains).where(email_domains.c.workspace_id == workspace_id))
-        for domain in domains:
-            if not _DOMAIN.fullmatch(domain):
-                raise Refusal(Code.INVALID_ARGUMENT, f"{domain!r} is no domain. Write it as example.com.")
-            row = {"workspace_id": workspace_id, "domain": domain, "role": arguments.domain_role}
-            connection.execute(insert(email_domains), row)
-        detail = f"{', '.join(domains)} as {arguments.domain_role}" if domains else "none"
-        record(connection, caller.scope, "set the email domains of", name, detail)
+    if arguments.email_domains is not None or arguments.domain_role:
+        _set_domains(connection, caller, arguments)
     return _describe(connection, caller)
+
+
+def _set_domains(connection: Connection, caller: Caller, arguments: accounts.WorkspaceSettings) -> None:
+    workspace_id, role = caller.member.workspace_id, arguments.domain_role or "viewer"
+    mine = delete(email_domains).where(email_domains.c.workspace_id == workspace_id)
+    before = connection.scalars(mine.returning(email_domains.c.domain)).all()
+    given = before if arguments.email_domains is None else arguments.email_domains
+    domains = sorted({domain.strip().removeprefix("@").lower() for domain in given})
+    if arguments.domain_role and not domains:
+        raise Refusal(Code.INVALID_ARGUMENT, "That role is for an email domain. Add --email-domain.")
+    for domain in domains:
+        if not _DOMAIN.fullmatch(domain):
+            raise Refusal(Code.INVALID_ARGUMENT, f"{domain!r} is no domain. Write it as example.com.")
+        connection.execute(
+            insert(email_domains), {"workspace_id": workspace_id, "domain": domain, "role": role}
+        )
+    detail = f"{', '.join(domains)} as {role}" if domains else "none"
+    record(connection, caller.scope, "set the email domains of", caller.member.workspace, detail)
 
 
 def _describe(connection: Connection, caller: Caller) -> accounts.Workspace:
