@@ -64,7 +64,8 @@ def test_recent_lists_the_newest_changes_with_their_authors(project):
     ]
     assert recent["has_more"]
     last = project.text("project", command="recent", page=2, page_size=2)
-    assert last.endswith(f"{project.name}: B.md created by admin (test-agent)")
+    key = "local key" if project.product.is_embedded else "admin key"
+    assert last.endswith(f"{project.name}: B.md created by admin ({key}, test-agent)")
     assert project.text("project", command="recent", since="2999-01-01") == "There are none."
 
 

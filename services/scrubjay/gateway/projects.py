@@ -17,6 +17,7 @@ from scrubjay.gateway.backend import Backend, Folders, request_id
 from scrubjay.gateway.messages import fields_of, require_page, to_request
 from scrubjay.gateway.reads import find_passages
 from scrubjay.gateway.teams.audit import record
+from scrubjay.notes.paths import slugify
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.runtime.errors import Unavailable
 
@@ -120,8 +121,10 @@ def visible(backend: Backend, caller: Caller, name: str | None = None) -> list[p
 
 def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.Project:
     workspace, slash, rest = (name := arguments.name or "").partition("/")
-    if slash and backend.gate.into(caller, workspace).member == caller.member:
-        name = rest
+    if slash and slugify(workspace) != caller.member.workspace:
+        message = f"A `/` follows a workspace, and this call reaches no workspace {workspace[:200]!r}."
+        raise Refusal(Code.INVALID_ARGUMENT, f"{message} See `scrubjay workspace list`.")
+    name = rest if slash else name
     if arguments.set_default:
         _require_chooser_of_default(caller)
     folder = _folder_to_bind(backend, caller, name, arguments.path) if arguments.path else None
