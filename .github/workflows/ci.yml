@@ -58,3 +58,37 @@ jobs:
       - run: python -m devtools.install dev
       - run: '"$BIN/scrubjay" model fetch'
       - run: '"$BIN/python" -m pytest -m "not cluster and not full"'
+
+  containers:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    env:
+      COMPOSE_PROFILES: observability
+    steps:
+      - uses: actions/checkout@v4
+      - name: Build the image
+        run: docker build --file deploy/Dockerfile --tag scrubjay:local .
+      - name: Serve from it with no network and a read-only root
+        run: |
+          docker run --detach --name alone --network none --read-only --tmpfs /tmp --volume /data \
+            --env SCRUBJAY_ADMIN_KEY=for-this-job scrubjay:local
+          docker exec --interactive alone sh < deploy/smoke.sh
+      - name: Start Compose
+        run: deploy/up.sh
+      - name: Write and search through it
+        run: docker compose exec -T gateway sh < deploy/smoke.sh
+      - name: Find all five services in Prometheus and Jaeger, and the dashboards in Grafana
+        run: |
+          . ./.env
+          expect() {
+            for _ in $(seq 60); do
+              curl --silent --user "admin:$GRAFANA_PASSWORD" "http://127.0.0.1:3000/api/$1" | jq --exit-status "$2" && return
+              sleep 2
+            done
+            return 1
+          }
+          expect 'datasources/proxy/uid/prometheus/api/v1/query?query=sum(up)by(service)==1' '.data.result | length == 5'
+          expect datasources/proxy/uid/jaeger/api/services '[.data[] | select(startswith("scrubjay-"))] | length == 5'
+          expect 'search?type=dash-db' 'length == 3'
+      - if: failure()
+        run: docker logs alone; docker compose logs
