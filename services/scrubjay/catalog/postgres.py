@@ -20,6 +20,7 @@ from psycopg.pq import TransactionStatus
 from sqlalchemy import Connection, create_engine, event, make_url
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 
 log = logging.getLogger(__name__)
 
@@ -84,6 +85,7 @@ class Postgres:
     def require_answers(self) -> None:
         """Or every call would wait out a timeout of its own, each behind the last."""
         if self._is_silent:
+            OUTAGES.labels("catalog").inc()
             raise Unavailable(f"The catalog cannot be used: {_NO_ANSWER}")
 
     @contextmanager

@@ -12,23 +12,28 @@ from scrubjay.runtime.worker import Pipeline
 from scrubjay.search.answering import Searcher
 from scrubjay.search.chunks import chunks
 from scrubjay.search.context import context
+from scrubjay.search.examining import examine, queue_strays
 from scrubjay.search.finding import find
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
 from scrubjay.search.masking import masked
 from scrubjay.search.similar import similar
+from scrubjay.search.trail import expect_searches
 
 # Until an index has a write, searches read it from the catalog.
 _LINGER = 0.1
 
 
 def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
+    expect_searches()
     server.add(
         DESCRIPTOR.services_by_name["SearchService"],
         Search=masked(Searcher(pipeline.catalog, blobs, indexes, pipeline.settings).search),
         Find=masked(partial(find, pipeline.catalog, pipeline.settings)),
         Similar=masked(partial(similar, pipeline.catalog, indexes)),
         Chunks=masked(partial(chunks, pipeline.catalog)),
+        ExamineIndexes=partial(examine, pipeline.catalog, indexes),
+        QueueStrays=partial(queue_strays, pipeline.catalog, indexes),
         Context=masked(partial(context, pipeline.catalog)),
     )
     indexer = Indexer(pipeline.catalog, indexes)

@@ -20,6 +20,7 @@ from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError
 from scrubjay.runtime.blobs import MissingBlob
 from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.runtime.silence import Silence
 
 _WRITERS = 8
@@ -40,7 +41,7 @@ class S3Blobs:
         )
         secure = parts.scheme == "https"
         self._client = Minio(parts.netloc, access_key, secret_key, secure=secure, http_client=http)
-        self._silence = Silence("the blob store", self._times_out)
+        self._silence = Silence("the blob store", "blobs", self._times_out)
 
     def put(self, project_id: str, contents: Mapping[str, bytes]) -> None:
         failures: list[Unavailable] = []
@@ -130,10 +131,12 @@ class S3Blobs:
         except S3Error as error:
             if missing and error.code in ("NoSuchKey", "NoSuchBucket"):
                 raise MissingBlob(missing) from None
+            OUTAGES.labels("blobs").inc()
             raise Unavailable(f"the blob store refused: {error.code}") from error
         except _FAILURES as error:
             if _is_timeout(error):
                 raise self._silence.noticed() from error
+            OUTAGES.labels("blobs").inc()
             raise Unavailable(f"the blob store cannot be reached: {type(error).__name__}") from error
 
     def _times_out(self) -> bool:
