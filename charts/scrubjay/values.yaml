@@ -132,7 +132,7 @@ stores:
     image: getmeili/meilisearch:v1.5.1
     command: []
     # Unless told, it sizes its indexer by the node's memory.
-    args: [meilisearch, --no-analytics, --http-addr, "0.0.0.0:7700", --max-indexing-memory, 1Gb]
+    args: [meilisearch, --http-addr, "0.0.0.0:7700", --max-indexing-memory, 1Gb]
     storage: 20Gi
     resources: {requests: {cpu: 250m, memory: 512Mi}, limits: {memory: 2Gi}}
   qdrant:

@@ -22,7 +22,7 @@ from tests.deploy.containers import SERVICES, STORES
 _PORTS = ("8000", "50051", "9464", "5432", "4222", "8222", "9000", "7700", "6333")
 _PUBLIC_ROOTS = "/etc/ssl/certs/ca-certificates.crt"
 _MOVED = re.compile(
-    rf"(?P<host>[a-z][\w.-]*):(?P<its_port>\d+)|\b(?P<port>{'|'.join(_PORTS)})\b"
+    rf"(?P<host>[a-z][\w.-]*):(?P<its_port>\d+)\b(?!@)|\b(?P<port>{'|'.join(_PORTS)})\b"
     rf"|(?<![\w/])(?P<path>/(?:data|tmp|private-ca))\b|0\.0\.0\.0|{_PUBLIC_ROOTS}"
 )
 

@@ -70,7 +70,9 @@ def authority():
 @pytest.fixture(scope="module")
 def loopback(authority, tmp_path_factory):
     """The bundled stores with TLS turned on play the external ones."""
-    certificate, bundled = authority.issue_cert(LOOPBACK), Rendered(SHARED).containers()
+    # Meilisearch takes only an RSA key.
+    certificate = authority.issue_cert(LOOPBACK, key_type=trustme.KeyType.RSA)
+    bundled = Rendered(SHARED).containers()
     servers = {name: bundled[name] for name in STORES if name != "qdrant"}
     hosts = {name: name for name in STORES}
     with closing(Loopback(tmp_path_factory.mktemp("stores"), hosts)) as loopback:

@@ -3,6 +3,7 @@
 There is no Qdrant server to fetch, so search runs Qdrant Edge.
 """
 
+import re
 from contextlib import closing
 
 import httpx
@@ -22,6 +23,8 @@ def check_that_it_works(loopback, containers):
     # The pipeline would also run without NATS, only later.
     monitor = loopback.moved("nats", "http://127.0.0.1:8222/jsz")
     wait_until(lambda: httpx.get(monitor, trust_env=False).json()["consumers"])
+    banner = (loopback.root("meilisearch") / "meilisearch.log").read_text()
+    assert re.search(r'Anonymous telemetry:\s+"Disabled"', banner)
 
 
 def test_the_charts_pods_start_together_on_an_empty_database(tmp_path):

@@ -35,6 +35,7 @@ ready:
 env:
   - {name: MEILI_MASTER_KEY, valueFrom: {{ include "scrubjay.credential" (list . "meilisearchKey") }}}
   - {name: MEILI_ENV, value: production}
+  - {name: MEILI_NO_ANALYTICS, value: "true"}
   - {name: MEILI_LOG_LEVEL, value: WARN}
   - {name: MEILI_DB_PATH, value: /data/indexes}
   - {name: MEILI_DUMP_DIR, value: /data/dumps}
