@@ -9,7 +9,7 @@ import numpy as np
 
 from scrubjay.embed.encoder import Encoded, unit
 from scrubjay.notes.secrets import mask
-from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.errors import Unavailable, cause_of
 
 _BATCH = 64
 # These say that a text is at fault, so its file is parked rather than tried for ever.
@@ -36,7 +36,7 @@ class EndpointEncoder:
         try:
             response = self._http.post("embeddings", json=request)
         except httpx.HTTPError as error:
-            raise Unavailable(f"The encoder endpoint cannot be reached ({type(error).__name__}).") from None
+            raise Unavailable(f"The encoder endpoint cannot be reached ({cause_of(error)}).") from None
         if not response.is_success:
             # Not its body, which may quote the text or the key.
             failure = ValueError if response.status_code in _REFUSED_INPUT else Unavailable

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -15,6 +16,18 @@ class Unavailable(Exception):
 
 class InDoubt(Unavailable):
     """The connection broke at a moment when the change may already have been stored."""
+
+
+def cause_of(error: BaseException) -> str:
+    """Why a connection failed. Never the error's own message, which may quote a URL with its password."""
+    cause: BaseException | None = error
+    while cause:
+        # urllib3 hands the error of TLS on as an argument.
+        for each in (cause, *cause.args):
+            if isinstance(each, ssl.SSLCertVerificationError):
+                return f"its certificate was refused, {each.verify_message}"
+        cause = cause.__cause__ or cause.__context__
+    return type(error).__name__
 
 
 @contextmanager

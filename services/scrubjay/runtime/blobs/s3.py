@@ -19,7 +19,7 @@ from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError
 
 from scrubjay.runtime.blobs import MissingBlob
 from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
-from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.errors import Unavailable, cause_of
 from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.runtime.silence import Silence
 
@@ -137,7 +137,7 @@ class S3Blobs:
             if _is_timeout(error):
                 raise self._silence.noticed() from error
             OUTAGES.labels("blobs").inc()
-            raise Unavailable(f"the blob store cannot be reached: {type(error).__name__}") from error
+            raise Unavailable(f"the blob store cannot be reached: {cause_of(error)}") from error
 
     def _times_out(self) -> bool:
         try:

@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_exponential
 
-from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.errors import Unavailable, cause_of
 from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.runtime.silence import Silence
 
@@ -33,7 +33,9 @@ class MeiliHttp:
             timeout=httpx.Timeout(5, connect=2),
             # Meilisearch drops an idle connection after 5 s.
             limits=httpx.Limits(max_keepalive_connections=16, keepalive_expiry=4),
+            # No proxy from the environment, but its SSL_CERT_FILE.
             trust_env=False,
+            verify=httpx.create_ssl_context(),
         )
         self._silence = Silence("Meilisearch", "lexical", self._times_out)
 
@@ -48,7 +50,7 @@ class MeiliHttp:
             raise self._silence.noticed() from error
         except (httpx.HTTPError, ValueError) as error:
             OUTAGES.labels("lexical").inc()
-            raise Unavailable(f"Meilisearch cannot be reached: {type(error).__name__}") from error
+            raise Unavailable(f"Meilisearch cannot be reached: {cause_of(error)}") from error
         if not response.is_success:
             # These two are how it says that an index is yet to be set up.
             if response.status_code not in (400, 404):

@@ -11,7 +11,7 @@ from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
-from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.errors import Unavailable, cause_of
 from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.search.entries import FileEntries, Within
 from scrubjay.search.vectors import Vector
@@ -93,7 +93,7 @@ class ServerVectors:
             raise Unavailable(f"Qdrant refused: HTTP {error.status_code}") from error
         except (ApiException, QdrantException) as error:
             OUTAGES.labels("vectors").inc()
-            raise Unavailable(f"Qdrant cannot be reached: {type(error).__name__}") from error
+            raise Unavailable(f"Qdrant cannot be reached: {cause_of(error)}") from error
 
     def _find_generation(self) -> str:
         found = self._client.retrieve(self._collection, [GENERATION_POINT])
