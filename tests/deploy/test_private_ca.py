@@ -42,11 +42,12 @@ UNUSED = Path("unused")
 
 
 class Qdrant(BaseHTTPRequestHandler):
-    """There is no Qdrant server to fetch. This one has no collection."""
+    """There is no Qdrant server to fetch. This one agrees to any deletion."""
 
-    def do_GET(self):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
         self.server.keys.append(self.headers["api-key"])
-        body = json.dumps({"result": {"exists": False}, "status": "ok", "time": 0}).encode()
+        body = json.dumps({"result": {"status": "completed"}, "status": "ok", "time": 0}).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
