@@ -37,6 +37,7 @@ def production():
         ("services.gateway.autoscaling.backlog=5", "/services/gateway/autoscaling/backlog"),
         ("services.parse.autoscaling.enabled=true,services.parse.autoscaling.backlog=0", "has no target"),
         ("services.embed.autoscaling.enabled=true,services.embed.replicas=9", "to autoscaling.maxReplicas"),
+        ("settings=null", "'settings'"),
         ("settings.rate_limt=5", "'rate_limt' not allowed"),
         ("settings.admin_key=hunter2", "'admin_key' not allowed"),
         ("settings.max_file_bytes=1GB", "/settings/max_file_bytes"),
