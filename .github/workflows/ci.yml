@@ -18,7 +18,7 @@ jobs:
     timeout-minutes: 90
     services:
       qdrant:
-        image: qdrant/qdrant:latest
+        image: qdrant/qdrant:v1.20.2
         ports: ["6333:6333"]
         env:
           QDRANT__TELEMETRY_DISABLED: "true"
@@ -91,4 +91,4 @@ jobs:
           expect datasources/proxy/uid/jaeger/api/services '[.data[] | select(startswith("scrubjay-"))] | length == 5'
           expect 'search?type=dash-db' 'length == 3'
       - if: failure()
-        run: docker logs alone; docker compose logs
+        run: docker logs alone || true; docker compose logs
