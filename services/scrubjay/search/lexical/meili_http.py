@@ -37,7 +37,7 @@ class MeiliHttp:
             trust_env=False,
             verify=httpx.create_ssl_context(),
         )
-        self._silence = Silence("Meilisearch", "lexical", self._times_out)
+        self._silence = Silence("Meilisearch does not answer", "lexical", self._times_out)
 
     def call(self, method: str, path: str, body: object = None) -> Any:
         if self._client.is_closed:
