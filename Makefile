@@ -27,7 +27,7 @@ run: python ## Serve the sample vault, or NOTES=folder, and answer QUESTION="...
 test: install ## Run the tests on both profiles. ARGS go to pytest
 	$(BIN)/scrubjay model fetch
 	$(BIN)/python -m devtools.programs
-	$(BIN)/python -m pytest -m "not full" $(ARGS)
+	$(BIN)/python -m pytest -m "not full" -n 2 --dist loadgroup $(ARGS)
 
 test-full: python ## Run the slow tests, in .venv-models with torch. ARGS go to pytest
 	@"$(PYTHON)" -m devtools.install models

@@ -9,6 +9,13 @@ from tests.support.product import Product
 PROFILES = ["embedded", pytest.param("cluster", marks=pytest.mark.cluster)]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests stay with one worker, since they share the servers that it starts for them."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
+
 @pytest.fixture(scope="session")
 def embedded(tmp_path_factory):
     with closing(Product(tmp_path_factory.mktemp("home"))) as product:
