@@ -1,5 +1,6 @@
 """Real servers for the end-to-end tests. A test that takes `product` or `project` runs on both profiles."""
 
+import signal
 from contextlib import ExitStack, closing
 
 import pytest
@@ -7,6 +8,11 @@ import pytest
 from tests.support.product import Product
 
 PROFILES = ["embedded", pytest.param("cluster", marks=pytest.mark.cluster)]
+
+
+def pytest_configure():
+    """A background job ignores Ctrl-C, and the commands that tests interrupt would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -32,7 +32,7 @@ def test_an_empty_pipe_does_not_empty_a_note(embedded, bound, refusal):
 def test_help_lists_every_tool_and_its_flags_without_a_server(new_home):
     product = new_home()
     listed = {line.split()[0] for line in product.cli("tool", "--help").splitlines() if line.strip()}
-    assert listed >= {tool.name for tool in TOOLS}
+    assert listed >= {tool.name.replace("_", "-") for tool in TOOLS}
     assert "--expected-checksum" in product.cli("tool", "edit", "--help")
     assert list(product.home.iterdir()) == []
 

@@ -25,7 +25,8 @@ def test_mcp_stringified_values(project):
 
 def test_mcp_plain_schemas(product):
     tools = {tool["name"]: tool for tool in product.agent.request("tools/list")["tools"]}
-    for operation in TOOLS:
+    assert {f"bm_{operation.name}" for operation in TOOLS} - tools.keys() == {"bm_project_delete"}
+    for operation in (each for each in TOOLS if f"bm_{each.name}" in tools):
         tool = tools[f"bm_{operation.name}"]
         schema = tool["inputSchema"]
         jsonschema.Draft202012Validator.check_schema(schema)
