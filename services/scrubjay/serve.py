@@ -35,7 +35,7 @@ from scrubjay.runtime.grpc_server import GrpcServer
 from scrubjay.runtime.logs import start_logging
 from scrubjay.runtime.operations_port import operations_port
 from scrubjay.runtime.settings import Settings
-from scrubjay.runtime.stopping import stop_on_signals
+from scrubjay.runtime.stopping import stop_on_signals, wait_for_stop
 from scrubjay.runtime.telemetry import start_tracing
 from scrubjay.runtime.vitals import Vitals
 from scrubjay.runtime.worker import Pipeline
@@ -82,7 +82,7 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
             process.run_gateway(embedded=service is None)
         else:
             vitals.started.set()
-            vitals.stopping.wait()
+            wait_for_stop(vitals.stopping)
 
 
 class _Process:

@@ -1,10 +1,13 @@
-"""Two gateways over one catalog."""
+"""Replicas that come and go."""
 
+import os
+import signal
 import socket
 import subprocess
 import sys
 from contextlib import closing
 
+import psutil
 import pytest
 
 from devtools.processes import answers, free_ports
@@ -67,3 +70,15 @@ def test_a_gateway_outlasts_an_outage_late_in_its_start(servers, tmp_path):
             assert process.poll() is None
         finally:
             process.terminate()
+
+
+@pytest.mark.full
+def test_sigterm_stops_a_service_whichever_thread_gets_it(servers):
+    """Just after a pause, the kernel may choose any. Linux prefers the thread whose id it is given."""
+    process = servers.processes["parse"]
+    try:
+        os.kill(psutil.Process(process.pid).threads()[1].id, signal.SIGTERM)
+        wait_until(lambda: process.exit_code is not None, 30)
+        assert process.exit_code == 0
+    finally:
+        servers.restart("parse")

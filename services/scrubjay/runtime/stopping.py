@@ -20,6 +20,12 @@ def stop_on_signals(stopping: threading.Event) -> None:
     threading.Thread(target=_exit_when_overdue, args=(stopping,), name="drain", daemon=True).start()
 
 
+def wait_for_stop(stopping: threading.Event) -> None:
+    """For the main thread. Only it runs handlers, and a signal that reaches another does not wake it."""
+    while not stopping.is_set():
+        time.sleep(0.1)
+
+
 def _exit_when_overdue(stopping: threading.Event) -> None:
     """Python would wait for ever for a call that hangs. What is cut short was never acknowledged."""
     stopping.wait()
