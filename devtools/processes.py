@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import os
+import random
 import signal
 import socket
 import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -149,13 +150,9 @@ def wait_until(condition: Callable[[], object], seconds: float) -> bool:
 
 
 def free_ports(names: Iterable[str]) -> dict[str, int]:
-    ports = {}
-    with ExitStack() as held:
-        for name in names:
-            listener = held.enter_context(socket.socket())
-            listener.bind((LOOPBACK, 0))
-            ports[name] = listener.getsockname()[1]
-    return ports
+    """Below those that the system hands out, so no connection takes one while its server is down."""
+    candidates = filter(is_free, random.SystemRandom().sample(range(10_000, 32_000), 500))
+    return dict(zip(names, candidates, strict=False))
 
 
 def is_free(port: int) -> bool:
