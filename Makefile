@@ -33,7 +33,7 @@ test-full: python ## Run the slow tests, in .venv-models with torch. ARGS go to 
 	@"$(PYTHON)" -m devtools.install models
 	.venv-models/bin/scrubjay model fetch
 	.venv-models/bin/python -m devtools.programs
-	.venv-models/bin/python -m pytest -m full $(ARGS)
+	.venv-models/bin/python -m pytest -m full -n 2 --dist loadgroup $(ARGS)
 
 bench: install ## Measure search quality; add LOCOMO=file and VAULT=folder for those data sets
 	@$(BIN)/python -m benchmarks $${LOCOMO:+--locomo "$$LOCOMO"} $${VAULT:+--vault "$$VAULT"}

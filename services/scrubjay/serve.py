@@ -31,6 +31,7 @@ from scrubjay.runtime.blobs import Blobs, open_blobs
 from scrubjay.runtime.bus import open_bus
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.grpc_client import Peer, Stub
+from scrubjay.runtime.grpc_direct import direct
 from scrubjay.runtime.grpc_server import GrpcServer
 from scrubjay.runtime.logs import start_logging
 from scrubjay.runtime.operations_port import operations_port
@@ -126,6 +127,12 @@ class _Process:
         self._cleanup.callback(peer.close)
         return peer
 
+    def _gateway_peer(self, name: str, address: str, stub: Callable[[Channel], Stub]) -> Peer[Stub]:
+        """Not for embed: a model can hang, and only a deadline gets a search past it."""
+        return self._peer(
+            name, address, stub if address else lambda channel: stub(direct(channel, self._grpc.replies))
+        )
+
     def start_backend(self, services: list[str]) -> None:
         settings = self._settings
         # An idle stage's step is one wait for events, as long as a sweep.
@@ -179,8 +186,8 @@ class _Process:
         local_key = home.ensure_local_key() if embedded else ""
         sign_in = signing_in(self._catalog, settings)
         gate = Gate(self._catalog, settings, administrator, local_key, sign_in)
-        ingest = self._peer("ingest", settings.ingest_address, IngestServiceStub)
-        search = self._peer("search", settings.search_address, SearchServiceStub)
+        ingest = self._gateway_peer("ingest", settings.ingest_address, IngestServiceStub)
+        search = self._gateway_peer("search", settings.search_address, SearchServiceStub)
         backend = Backend(settings, self._catalog, gate, ingest, search)
         if embedded:
             from scrubjay.client.sync.bound import BoundFolders

@@ -18,6 +18,7 @@ from grpc_health.v1 import health, health_pb2_grpc
 from scrubjay.api.errors import Refusal
 from scrubjay.runtime.errors import InDoubt, Unavailable, refusing_bad_notes
 from scrubjay.runtime.grpc_client import REFUSAL, TOKEN
+from scrubjay.runtime.grpc_direct import Reply
 from scrubjay.runtime.measuring import Meter
 from scrubjay.runtime.metrics import GRPC_CALLS, GRPC_SECONDS
 from scrubjay.runtime.settings import Settings
@@ -35,6 +36,8 @@ _DRAIN_SECONDS = 15
 class GrpcServer:
     def __init__(self, settings: Settings) -> None:
         self._token = settings.service_token.encode()
+        # For `grpc_direct`.
+        self.replies: dict[str, Reply] = {}
         options = [
             ("grpc.max_receive_message_length", settings.max_message_bytes),
             ("grpc.so_reuseport", 0),
@@ -83,6 +86,7 @@ class GrpcServer:
             return grpc.unary_stream_rpc_method_handler(stream, read, write)
         if method.client_streaming:
             return grpc.stream_unary_rpc_method_handler(reply, read, write)
+        self.replies[f"/{method.containing_service.full_name}/{method.name}"] = reply
         return grpc.unary_unary_rpc_method_handler(reply, read, write)
 
     @contextmanager
