@@ -124,7 +124,6 @@ def test_an_email_counts_only_when_it_is_vouched_for(issuer, verifier, changes, 
         ({"scope": "openid write scrubjay:writer"}, "", set()),
         ({"scope": None}, "write", {"read", "write"}),
     ],
-    ids=str,
 )
 def test_rights_come_from_scopes_or_from_the_setting(issuer, verifier, changes, given, rights):
     assert verifier(oidc_rights=given)(issuer.token(**changes)).rights == rights
