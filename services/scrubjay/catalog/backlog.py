@@ -97,23 +97,25 @@ _ENQUEUE = {
     "sqlite": _or_requeue(sqlite.insert(backlog)),
     "postgresql": _or_requeue(postgresql.insert(backlog)),
 }
+_CHOSEN = (backlog.c.stage == bindparam("for_stage")) & backlog.c.file_id.in_(
+    bindparam("file_ids", expanding=True)
+)
+# Never a subquery of the update. Just after an import its statistics are stale, and PostgreSQL may then
+# run a locking subquery again for every row of the backlog.
+_LOCK_FREE = (
+    select(backlog.c.file_id)
+    .where(
+        _CHOSEN,
+        # A write that moved a file to the single lane takes it out of an import's batch.
+        backlog.c.bulk == bindparam("in_bulk"),
+        backlog.c.due_at < bindparam("now"),
+        backlog.c.attempts < bindparam("below_attempts"),
+    )
+    .with_for_update(skip_locked=True)
+)
 _CLAIM = (
     update(backlog)
-    .where(
-        backlog.c.stage == bindparam("for_stage"),
-        backlog.c.file_id.in_(
-            select(backlog.c.file_id)
-            .where(
-                backlog.c.stage == bindparam("for_stage"),
-                backlog.c.file_id.in_(bindparam("file_ids", expanding=True)),
-                # A write that moved a file to the single lane takes it out of an import's batch.
-                backlog.c.bulk == bindparam("in_bulk"),
-                backlog.c.due_at < bindparam("now"),
-                backlog.c.attempts < bindparam("below_attempts"),
-            )
-            .with_for_update(skip_locked=True)
-        ),
-    )
+    .where(_CHOSEN)
     # Counting the attempt now catches a file that takes the whole process down.
     .values(lease=bindparam("id"), due_at=bindparam("until"), requeued=False, attempts=backlog.c.attempts + 1)
     .returning(backlog.c.file_id, backlog.c.project_id, backlog.c.queued_at)
@@ -130,23 +132,26 @@ def claim(
 ) -> Lease:
     """Lease those of the files that wait in this lane. One that has failed before is only leased alone."""
     lease_id, moment = new_id(), now()
-    values = {
-        "id": lease_id,
+    waiting = {
         "for_stage": stage.value,
         "file_ids": file_ids,
         "in_bulk": bulk,
         "now": moment,
-        "until": moment + int(seconds * SECOND),
         "below_attempts": MAX_ATTEMPTS if len(file_ids) == 1 else 1,
     }
-    rows = connection.execute(_CLAIM, values).all()
+    free = connection.scalars(_LOCK_FREE, waiting).all()
+    held = {"id": lease_id, "until": moment + int(seconds * SECOND)}
+    rows = (
+        connection.execute(_CLAIM, {"for_stage": stage.value, "file_ids": free, **held}).all() if free else []
+    )
     owners = {row.file_id: row.project_id for row in rows}
     return Lease(lease_id, stage, workspace_id, bulk, owners, {row.file_id: row.queued_at for row in rows})
 
 
 def renew(connection: Connection, lease: Lease, seconds: float) -> None:
     free = select(backlog.c.file_id).where(backlog.c.lease == lease.id).with_for_update(skip_locked=True)
-    held = update(backlog).where(backlog.c.lease == lease.id, backlog.c.file_id.in_(free))
+    file_ids = connection.scalars(free).all()
+    held = update(backlog).where(backlog.c.lease == lease.id, backlog.c.file_id.in_(file_ids))
     connection.execute(held.values(due_at=now() + int(seconds * SECOND)))
 
 
