@@ -90,6 +90,8 @@ def test_a_removed_workspace_leaves_no_row_or_index(request, product, catalog):
 
     with closing(Team(product, email_domains="example.com")) as team:
         project = team.project("notes", NOTES, visibility="private")
+        team.owner.call("add_member", name="ann")
+        team.owner.call("share_project", project="notes", add=["ann"])
         link = team.owner.call("create_share", identifier="Leeks")
         team.settle()
         with catalog.reading() as connection:
