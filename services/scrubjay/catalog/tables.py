@@ -22,6 +22,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 metadata = MetaData(
@@ -154,6 +155,10 @@ projects = Table(
     Column("stored_bytes", BigInteger, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("request_id", Text, nullable=False),
+    # It mirrors a folder that belongs to something else.
+    Column("is_read_only", Boolean, nullable=False, server_default=false()),
+    # How often blobs have been given up; see `ingest.collecting`.
+    Column("collections", Integer, nullable=False, server_default="0"),
     UniqueConstraint("workspace_id", "slug"),
 )
 
@@ -174,6 +179,7 @@ blobs = Table(
     Column("size", BigInteger, nullable=False),
     # The last key to upload these bytes, which has thereby shown that it may know them.
     Column("uploader", Key),
+    Column("uploaded_at", BigInteger),
 )
 
 files = Table(
@@ -223,9 +229,23 @@ revisions = Table(
     Column("size", BigInteger, nullable=False),
     Column("request_id", Text, nullable=False),
     *_origin(),
+    # Its bytes have been given up. The row stays, so the journal has no gaps and old cursors work.
+    Column("is_pruned", Boolean, nullable=False, server_default=false()),
     UniqueConstraint("file_id", "version"),
     Index(None, "project_id", "checksum"),
     Index(None, "project_id", "at"),
+)
+
+# A mark in the journal: the project as it was after revision `seq`.
+snapshots = Table(
+    "snapshots",
+    metadata,
+    _project_id(),
+    Column("id", Key, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("seq", BigInteger, nullable=False),
+    Column("request_id", Text, nullable=False),
+    *_origin(),
 )
 
 requests = Table(

@@ -91,6 +91,8 @@ def upgrade() -> None:
         sa.Column("stored_bytes", sa.BigInteger(), nullable=False),
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("is_read_only", sa.Boolean(), nullable=False, server_default=sa.false()),
+        sa.Column("collections", sa.Integer(), nullable=False, server_default="0"),
         sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], name="fk_projects_workspace_id"),
         sa.PrimaryKeyConstraint("id", name="pk_projects"),
         sa.UniqueConstraint("workspace_id", "slug", name="uq_projects_workspace_id_slug"),
@@ -122,6 +124,7 @@ def upgrade() -> None:
         sa.Column("checksum", Key, nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
         sa.Column("uploader", Key, nullable=True),
+        sa.Column("uploaded_at", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name="fk_blobs_project_id", ondelete="CASCADE"
         ),
@@ -341,11 +344,29 @@ def upgrade() -> None:
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("key_id", sa.Text(), nullable=False),
         sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("is_pruned", sa.Boolean(), nullable=False, server_default=sa.false()),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name="fk_revisions_project_id", ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("project_id", "seq", name="pk_revisions"),
         sa.UniqueConstraint("file_id", "version", name="uq_revisions_file_id_version"),
+    )
+    op.create_table(
+        "snapshots",
+        sa.Column("project_id", Key, nullable=False),
+        sa.Column("id", Key, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("key_id", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_snapshots_project_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("project_id", "id", name="pk_snapshots"),
     )
     op.create_index("ix_revisions_project_id_at", "revisions", ["project_id", "at"])
     op.create_index("ix_revisions_project_id_checksum", "revisions", ["project_id", "checksum"])
