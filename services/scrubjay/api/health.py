@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from pydantic import Field
 
 from scrubjay.api.base import InProject, Operation, OptionalText, Reply
+from scrubjay.api.globs import describe_choice
 
 
 class Problem(Reply):
@@ -26,10 +29,15 @@ class ProjectStatus(Reply):
     pending: dict[str, int] = Field(description="Files that each stage has yet to take.")
     problems: list[Problem] = Field(description="Parked files, unread frontmatter and permalink clashes.")
     folder: FolderStatus | None = None
+    read_only: bool = False
+    include: list[str] = []
+    exclude: list[str] = []
 
     def lines(self) -> list[str]:
         waiting = ", ".join(f"{count} to {stage}" for stage, count in self.pending.items() if count)
         lines = [f"{self.name}: {self.files} files, {waiting or 'indexed'}"]
+        if choice := describe_choice(self.read_only, self.include, self.exclude):
+            lines.append(f"  {choice}")
         problems = self.problems
         if self.folder:
             lines.append(f"  folder: {self.folder.path}{' (syncing)' if self.folder.syncing else ''}")
@@ -56,6 +64,7 @@ class StatusReply(Reply):
 
 class Rescan(InProject):
     confirm_deletions: bool = Field(default=False, description="Go on with deletions that sync is holding.")
+    dry_run: bool = Field(default=False, description="List what would change in one project, and stop.")
 
 
 class Reindex(InProject):
@@ -72,6 +81,30 @@ class Done(Reply):
         return self.message
 
 
+class PlannedChange(Reply):
+    action: Literal["add", "update", "move", "remove", "write_to_folder", "delete_from_folder", "merge"] = (
+        Field(description="The first four change the project. A merge that clashes keeps both versions.")
+    )
+    file_path: str
+    source: str | None = Field(default=None, description="Where a moved file was.")
+    held: bool = Field(default=False, description="It waits for confirm_deletions.")
+
+    def as_text(self) -> str:
+        paths = " -> ".join(filter(None, [self.source, self.file_path]))
+        return f"{self.action.replace('_', ' ')}: {paths}{' (held until confirmed)' * self.held}"
+
+
+class Rescanned(Done):
+    changes: list[PlannedChange] = Field(default=[], description="With dry_run: what would change.")
+    problems: list[Problem] = Field(default=[], description="With dry_run: what would be left out.")
+
+    def as_text(self) -> str:
+        left_out = [f"left out: {problem.file_path}: {problem.reason}" for problem in self.problems]
+        return "\n".join([*(change.as_text() for change in self.changes), *left_out, self.message])
+
+
 STATUS = Operation("status", Status, StatusReply, "Show indexing progress and problems.", read_only=True)
-RESCAN = Operation("rescan", Rescan, Done, "Compare bound folders with their projects now.", idempotent=True)
+RESCAN = Operation(
+    "rescan", Rescan, Rescanned, "Compare bound folders with their projects now.", idempotent=True
+)
 REINDEX = Operation("reindex", Reindex, Done, "Rebuild what is derived from the files.", idempotent=True)

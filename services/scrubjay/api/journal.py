@@ -60,6 +60,7 @@ class FileChange(Arguments):
 class Commit(Mutation):
     changes: list[FileChange] = Field(max_length=COMMIT_CHANGES)
     bulk: bool = Field(default=False, description="Part of an import: index it behind single writes.")
+    mirror: bool = Field(default=False, description="From the folder that a read-only project follows.")
 
 
 class Outcome(Reply):

@@ -7,7 +7,19 @@ from typing import Literal
 from pydantic import Field
 
 from scrubjay.api.accounts import Visibility
-from scrubjay.api.base import Arguments, InWorkspace, Mutation, Name, NoteKeys, Operation, Page, Paged, Reply
+from scrubjay.api.base import (
+    Arguments,
+    InWorkspace,
+    Mutation,
+    Name,
+    NoteKeys,
+    Operation,
+    Page,
+    Paged,
+    Reply,
+    Warned,
+)
+from scrubjay.api.globs import Globs, describe_choice
 from scrubjay.api.health import Done
 from scrubjay.api.search import Hit
 from scrubjay.api.since import SINCE
@@ -17,6 +29,9 @@ class Projects(Paged, Mutation):
     command: Literal["list", "create", "recent"]
     name: Name | None = Field(default=None, description="The project to create.")
     path: Name | None = Field(default=None, description="A folder on this computer to keep it in.")
+    read_only: bool = Field(default=False, description="Only index the folder.")
+    include: Globs | None = Field(default=None, description="Only its files that match.")
+    exclude: Globs | None = None
     set_default: bool = Field(default=False, description="Make it the command line's default.")
     workspace: Name | None = None
     visibility: Visibility = Field(default="workspace", description="With create: who sees it.")
@@ -38,10 +53,18 @@ class Project(Reply):
     workspace: str
     visibility: Literal["workspace", "private"]
     path: str | None = None
+    read_only: bool = False
+    include: list[str] = []
+    exclude: list[str] = []
+    location: Literal["local", "team"] | None = Field(
+        default=None, description="Set by a client that serves personal and team projects side by side."
+    )
 
     def as_text(self) -> str:
         marks = " (default)" * self.is_default + " (private)" * (self.visibility == "private")
-        return f"{self.name}{marks}{f'  {self.path}' if self.path else ''}"
+        marks += f" ({self.location})" if self.location else ""
+        choice = describe_choice(self.read_only, self.include, self.exclude)
+        return "  ".join(filter(None, [self.name + marks, self.path, choice]))
 
 
 class RecentNote(NoteKeys):
@@ -56,11 +79,12 @@ class RecentNote(NoteKeys):
         return f"{self.updated_at[:16]}  {self.project}: {self.file_path} {self.action} by {who}"
 
 
-class ProjectResults(Page):
+class ProjectResults(Page, Warned):
     results: list[Project] | list[RecentNote] | list[Hit]
 
     def as_text(self) -> str:
-        return "\n".join([result.as_text() for result in self.results] + self.more()) or "There are none."
+        lines = [result.as_text() for result in self.results] + self.more()
+        return self.with_warnings(lines or ["There are none."])
 
 
 class NamedProject(Arguments):

@@ -80,7 +80,7 @@ class Search(Paged):
 
 
 class Hit(NoteKeys):
-    """The fields after `citation` are there only for their kind of item, or with `explain`."""
+    """The fields after `citation` are there only for their kind of item or project, or with `explain`."""
 
     score: float
     section: str
@@ -89,6 +89,9 @@ class Hit(NoteKeys):
     text: str
     excerpt: str = Field(description="The part of the text that matches best, without markup.")
     citation: str
+    stale: bool | None = Field(
+        default=None, description="In a read-only folder: whether the file has changed since it was indexed."
+    )
     category: str | None = None
     tags: list[str] | None = None
     context: OptionalText = None
@@ -104,6 +107,7 @@ class Hit(NoteKeys):
         section = ending if ending == self.section else f"…{ending}"
         source = f"{self.project}: {self.citation}" if with_project else self.citation
         source += f" ({section})" if section else ""
+        source += " [stale: the file has changed since it was indexed]" if self.stale else ""
         signals = ", ".join(f"{name} {value:.2f}" for name, value in sorted(self.signals.items()) if value)
         return "\n".join(filter(None, [source, self.excerpt, signals and f"score {self.score}: {signals}"]))
 

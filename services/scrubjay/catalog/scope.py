@@ -27,6 +27,9 @@ class Project(NamedTuple):
     is_private: bool
     creator_id: str
     created_at: int
+    is_read_only: bool
+    include_globs: str
+    exclude_globs: str
     workspace: str
     quota_bytes: int | None
     reach: Reach
@@ -97,6 +100,21 @@ def find_project(connection: Connection, scope: Scope, name: str, identifier: st
 def require_write(scope: Scope) -> None:
     if not scope.can_write:
         raise Refusal(Code.FORBIDDEN, "A viewer cannot change anything. Ask an admin for the role of editor.")
+
+
+def require_changeable(project: Project) -> None:
+    if project.is_read_only:
+        raise Refusal(
+            Code.FORBIDDEN,
+            f"Project {project.name} is read-only: it follows a folder that belongs to something else. "
+            "Change the file there, or write to another project.",
+        )
+
+
+def indexes_plain_text(connection: Connection, project_id: str) -> bool:
+    """Elsewhere, a file that is no note is an attachment, and only its name is indexed."""
+    asked_for = projects.c.is_read_only | (projects.c.include_globs != "")
+    return bool(connection.scalar(select(asked_for).where(projects.c.id == project_id)))
 
 
 def require_whole_projects(scope: Scope) -> None:

@@ -157,6 +157,9 @@ projects = Table(
     Column("request_id", Text, nullable=False),
     # It mirrors a folder that belongs to something else.
     Column("is_read_only", Boolean, nullable=False, server_default=false()),
+    # Which of its folder's files it takes. One glob a line.
+    Column("include_globs", Text, nullable=False, server_default=""),
+    Column("exclude_globs", Text, nullable=False, server_default=""),
     # How often blobs have been given up; see `ingest.collecting`.
     Column("collections", Integer, nullable=False, server_default="0"),
     UniqueConstraint("workspace_id", "slug"),

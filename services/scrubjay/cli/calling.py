@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
 from functools import cache
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.cli.output import say
 
 if TYPE_CHECKING:
     from scrubjay.api.base import A, Operation, R
@@ -34,8 +36,13 @@ def use_cloud() -> None:
 @cache
 def client() -> Client:
     from scrubjay.client.connection import cloud_server, default_server
+    from scrubjay.client.routes import Routes
     from scrubjay.client.sdk import Client
 
+    if not _is_for_cloud.get() and (routes := Routes.in_force()):
+        from scrubjay.client.side_by_side import SideBySide
+
+        return SideBySide(routes, agent="command line")
     return Client(agent="command line", find_server=cloud_server if _is_for_cloud.get() else default_server)
 
 
@@ -50,6 +57,8 @@ def all_projects(name: str | None = None, workspace: str | None = None) -> Itera
         raise Refusal(Code.INVALID_ARGUMENT, "The project's name is empty. See `scrubjay project list`.")
     for page in itertools.count(1):
         listed = call(PROJECT, command="list", project=name, workspace=workspace, page=page)
+        for warning in listed.warnings if page == 1 and not name else ():
+            say(f"Note: {warning}", sys.stderr)
         yield from (project for project in listed.results if isinstance(project, Project))
         if not listed.has_more:
             return
@@ -64,6 +73,10 @@ def absolute(folder: Path) -> Path:
         return folder.absolute()
 
 
-def or_default(project: str | None) -> str | None:
+def or_default(project: str | None, identifier: str | None = None) -> str | None:
     """A person at a terminal has a default project. An agent does not, lest it write to the wrong one."""
+    from scrubjay.client.side_by_side import SideBySide
+
+    if not project and isinstance(side_by_side := client(), SideBySide):
+        return side_by_side.default_project(identifier or "")
     return project or next((each.id for each in all_projects() if each.is_default), None)

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.cli import routes
 from scrubjay.cli.calling import (
     JsonOption,
     ProjectOption,
@@ -20,17 +19,16 @@ from scrubjay.cli.calling import (
     absolute,
     all_projects,
     call,
-    client,
     or_default,
 )
 from scrubjay.cli.output import say, show
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
-    from scrubjay.api.health import Problem
     from scrubjay.api.projects import Project
 
 app = typer.Typer(help="Add, list and remove projects.", no_args_is_help=True)
+app.add_typer(routes.app)
 
 Name = Annotated[str, typer.Argument(help="The project's name.")]
 OptionalName = Annotated[
@@ -49,25 +47,38 @@ def add(
     ] = None,
     wait: Annotated[bool, typer.Option(help="Return only when it is indexed and embedded.")] = True,
     default: Annotated[bool, typer.Option("--default", help="Make it the default project.")] = False,
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="The folder belongs to something else: refuse every write.")
+    ] = False,
+    include: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Take only files that match. Repeatable.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Leave out what matches. Repeatable.")
+    ] = None,
     visibility: VisibilityOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Add a project. The embedded server keeps the folder in step; a team server gets a copy of it."""
     from scrubjay.api.projects import PROJECT
+    from scrubjay.cli import indexing
     from scrubjay.client.connection import team_server
 
+    if not folder and (read_only or include or exclude):
+        raise Refusal(Code.INVALID_ARGUMENT, "--read-only, --include and --exclude need a FOLDER.")
     folder = absolute(folder) if folder else None
     to_upload = _existing(folder) if folder and team_server() else None
     bound = str(folder) if folder and not to_upload else None
     is_new = bound and not os.path.lexists(bound)
     where = {"name": name, "path": bound, "workspace": workspace}
-    [created] = call(PROJECT, command="create", set_default=default, visibility=visibility, **where).results
+    how = {"visibility": visibility, "read_only": read_only, "include": include, "exclude": exclude}
+    [created] = call(PROJECT, command="create", set_default=default, **where, **how).results
     project = cast("Project", created)
     if is_new:
         undo = f"If you meant another: scrubjay project move {shlex.quote(name)} FOLDER"
         say(f"{folder} did not exist, so a new, empty folder was made there. {undo}", sys.stderr)
-    _index(project, to_upload, wait, as_json)
+    indexing.index(project, to_upload, wait, as_json)
 
 
 @app.command("list")
@@ -114,36 +125,46 @@ def move(
 ) -> None:
     """Bind a project to another folder, such as one that you have moved."""
     from scrubjay.api.projects import BIND_FOLDER
-    from scrubjay.client.connection import team_server
+    from scrubjay.cli import indexing
 
     folder = _existing(absolute(folder))
     [project] = all_projects(name)
-    if not team_server():
+    if not (is_uploaded := indexing.is_on_team_server(project)):
         call(BIND_FOLDER, project=project.id, path=str(folder))
-    _index(project, folder if team_server() else None, True, as_json)
+    indexing.index(project, folder if is_uploaded else None, True, as_json)
 
 
 @app.command()
 def index(
     name: OptionalName = None,
+    folder: Annotated[
+        Path | None, typer.Argument(help="For a team server: the folder, if this home does not know it.")
+    ] = None,
     project: ProjectOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would change.")] = False,
     confirm_deletions: Annotated[
         bool, typer.Option("--confirm-deletions", help="Go on with the deletions that sync is holding.")
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Look through a project's folder now. On a team server, send what an interrupted `add` left out."""
+    """Look through a project's folder now. On a team server, send what has changed in it."""
     from scrubjay.api.health import RESCAN
-    from scrubjay.client.connection import team_server
-    from scrubjay.client.sync.bindings import Bindings
+    from scrubjay.cli import indexing
 
     found = list(all_projects(or_default(name or project)))
     if len(found) != 1:
         raise Refusal(Code.INVALID_ARGUMENT, "Say which project: scrubjay project index NAME")
-    call(RESCAN, project=found[0].id, confirm_deletions=confirm_deletions)
-    uploaded = Bindings(Home.from_environment().sync_state, "team").all()
-    to_upload = uploaded.get(found[0].id) if team_server() else None
-    _index(found[0], to_upload, True, as_json)
+    [named] = found
+    to_upload = _folder_to_upload(named, folder)
+    if to_upload and dry_run:
+        show(indexing.plan_upload(named, to_upload, confirm_deletions), as_json)
+        return
+    if not to_upload:
+        scanned = call(RESCAN, project=named.id, confirm_deletions=confirm_deletions, dry_run=dry_run)
+        if dry_run:
+            show(scanned, as_json)
+            return
+    indexing.index(named, to_upload, True, as_json, confirm_deletions)
 
 
 @app.command()
@@ -156,43 +177,38 @@ def remove(
 ) -> None:
     """Remove a project with its history. A bound folder is left as it is."""
     from scrubjay.api.projects import REMOVE_PROJECT
-    from scrubjay.client.sync.bindings import Bindings
+    from scrubjay.cli.indexing import bindings_for
+    from scrubjay.client.routes import changing_routes
 
     [project] = all_projects(name)
     removed = call(REMOVE_PROJECT, project=project.id, delete_notes=delete_notes)
-    uploads = Bindings(Home.from_environment().sync_state, "team")
+    uploads = bindings_for(project)
     if project.id in uploads.all():
         uploads.drop(project.id)
+    if project.location == "team":
+        with changing_routes(Home.from_environment()) as saved:
+            saved[:] = [route for route in saved if route.id != project.id]
     show(removed, as_json)
+
+
+def _folder_to_upload(project: Project, given: Path | None) -> Path | None:
+    from scrubjay.cli.indexing import bindings_for, is_on_team_server
+
+    name = shlex.quote(project.name)
+    if not is_on_team_server(project):
+        if given and absolute(given).resolve() != Path(project.path or ""):
+            advice = f"To change that: scrubjay project move {name} FOLDER"
+            raise Refusal(
+                Code.INVALID_ARGUMENT, f"{name} is bound to {project.path or 'no folder'}. {advice}"
+            )
+        return None
+    folder = _existing(absolute(given)) if given else bindings_for(project).all().get(project.id)
+    if project.read_only and not (folder or project.path):
+        raise Refusal(Code.INVALID_ARGUMENT, f"Say where its folder is: scrubjay project index {name} FOLDER")
+    return folder
 
 
 def _existing(folder: Path) -> Path:
     if not folder.is_dir():
         raise Refusal(Code.NOT_FOUND, f"{folder} is not a folder. Check the path.")
     return folder
-
-
-def _index(project: Project, to_upload: Path | None, wait: bool, as_json: bool) -> None:
-    from scrubjay.api.health import STATUS
-    from scrubjay.cli.progress import progress_bars, wait_for_indexing
-
-    with progress_bars() as report:
-        left_out = _upload(project, to_upload, partial(report, "Uploaded")) if to_upload else []
-        status = wait_for_indexing(project.id, report) if wait else call(STATUS, project=project.id)
-    status.projects[0].problems += left_out
-    show(status, as_json)
-
-
-def _upload(project: Project, folder: Path, progress: Callable[[int, int], None]) -> list[Problem]:
-    from scrubjay.client.sync.upload import upload_folder
-
-    home = Home.from_environment()
-    home.create()
-    try:
-        return upload_folder(client(), project.id, folder, home.sync_state, progress)
-    except (Refusal, KeyboardInterrupt):
-        say(
-            f"The upload is incomplete. To go on: scrubjay project index {shlex.quote(project.name)}",
-            sys.stderr,
-        )
-        raise

@@ -32,7 +32,7 @@ def refuse_blank_project(project: str | None) -> None:
 
 def speak(project: str | None, read_only: bool) -> None:
     from scrubjay.client.bridge import Bridge
-    from scrubjay.client.connection import Connection, default_server
+    from scrubjay.client.switchboard import Switchboard
 
     refuse_blank_project(project)
-    Bridge(Connection(default_server, project, read_only), sys.stdout.buffer).run(sys.stdin.buffer)
+    Bridge(Switchboard(project, read_only), sys.stdout.buffer).run(sys.stdin.buffer)

@@ -58,7 +58,7 @@ def _command(operation: Operation[Any, Any]) -> Callable[..., None]:
         if not operation.name.startswith("project") and not (
             arguments.get("projects") or arguments.get("all_projects")
         ):
-            arguments["project"] = or_default(arguments["project"])
+            arguments["project"] = or_default(arguments["project"], arguments.get("identifier"))
         if operation.name == "project" and arguments["path"]:
             arguments["path"] = str(absolute(Path(arguments["path"])))
         show(call(operation, **arguments), as_json)

@@ -7,15 +7,17 @@ import json
 import threading
 import traceback
 import uuid
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from scrubjay.api import headers
 from scrubjay.api.errors import Refusal, outcome_unknown
 from scrubjay.client.answer import Answer
-from scrubjay.client.connection import Connection, Unreachable
+from scrubjay.client.connection import Unreachable
+from scrubjay.client.switchboard import Line, Switchboard
 
 _PARSE_ERROR, _INVALID_REQUEST, _INTERNAL_ERROR = -32700, -32600, -32603
 _META = "io.modelcontextprotocol/"
@@ -24,8 +26,10 @@ Json = dict[str, Any]
 
 
 class Bridge:
-    def __init__(self, connection: Connection, output: BinaryIO) -> None:
-        self._connection = connection
+    def __init__(self, switchboard: Switchboard, output: BinaryIO) -> None:
+        self._switchboard = switchboard
+        # A team server that has gone quiet must not take up the threads that personal projects need.
+        self._team_requests = ThreadPoolExecutor(32)
         self._output = output
         self._writing = threading.Lock()
         # The server is stateless, so what the handshake settled is repeated on each request.
@@ -33,7 +37,7 @@ class Bridge:
 
     def run(self, source: BinaryIO) -> None:
         """Returns when the input has ended and every request has been answered."""
-        with ThreadPoolExecutor(32) as requests:
+        with self._team_requests, ThreadPoolExecutor(32) as requests:
             for line in filter(bytes.strip, source):
                 try:
                     message = json.loads(line)
@@ -49,14 +53,40 @@ class Bridge:
                     requests.submit(self._answer, message, line)
 
     def _answer(self, message: Json, line: bytes) -> None:
+        with self._answering(message):
+            params = _object(message.get("params"))
+            way = self._switchboard.line_for(str(message["method"]), params)
+            if not isinstance(way, Line):
+                self._send(_result(message, way()))
+                return
+            if way.arguments is not None:
+                line = json.dumps(message | {"params": params | {"arguments": way.arguments}}).encode()
+            if way.is_team:
+                self._team_requests.submit(self._forward, message, line, way)
+            else:
+                self._forward(message, line, way)
+
+    def _forward(self, message: Json, line: bytes, way: Line) -> None:
         params = _object(message.get("params"))
         request_id = str(_object(params.get("arguments")).get("request_id") or uuid.uuid4().hex)
         sent = {**self._settled, **_routing(message, params), headers.REQUEST_ID: _escaped(request_id[:200])}
+        with self._answering(message):
+            try:
+                self._send(self._checked(message, way.connection.post("/mcp", line, sent)))
+            except Refusal as refusal:
+                with suppress(Refusal):
+                    if way.spare:
+                        self._send(self._checked(message, way.spare.post("/mcp", line, sent)))
+                        return
+                in_doubt = isinstance(refusal, Unreachable) and refusal.sent and _changes_notes(params)
+                raise outcome_unknown(request_id) if in_doubt else refusal from None
+
+    @contextmanager
+    def _answering(self, message: Json) -> Iterator[None]:
         try:
-            self._send(self._checked(message, self._connection.post("/mcp", line, sent)))
+            yield
         except Refusal as refusal:
-            in_doubt = isinstance(refusal, Unreachable) and refusal.sent and _changes_notes(params)
-            self._send(_refused(message, outcome_unknown(request_id) if in_doubt else refusal))
+            self._send(_refused(message, refusal))
         except Exception as error:
             # The pool would swallow it, and the host would wait for ever.
             traceback.print_exc()
@@ -114,7 +144,10 @@ def _refused(message: Json, refusal: Refusal) -> bytes:
     if message["method"] != "tools/call":
         return _error(message.get("id"), _INTERNAL_ERROR, refusal.message)
     content = [{"type": "text", "text": json.dumps(refusal.as_dict())}]
-    result = {"content": content, "isError": True, "resultType": "complete"}
+    return _result(message, {"content": content, "isError": True, "resultType": "complete"})
+
+
+def _result(message: Json, result: Json) -> bytes:
     return json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}).encode()
 
 

@@ -48,6 +48,10 @@ def default_server() -> Server:
     if server := team_server():
         login = _login_in_use()
         return server_of(Home.from_environment(), login) if login else server
+    return embedded_server()
+
+
+def embedded_server() -> Server:
     home = Home.from_environment()
     return Server(ensure_server(home).url, home.local_key())
 

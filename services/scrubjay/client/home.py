@@ -50,6 +50,10 @@ class Home:
         return self.root / "login.json"
 
     @property
+    def routes_file(self) -> Path:
+        return self.root / "routes.json"
+
+    @property
     def log_file(self) -> Path:
         return self.root / "server.log"
 

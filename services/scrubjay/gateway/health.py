@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from scrubjay import __version__
 from scrubjay.api import health
-from scrubjay.catalog.scope import require_write
+from scrubjay.catalog.scope import find_project, require_write
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.messages import fields_of, to_request
@@ -31,8 +31,10 @@ def status(backend: Backend, caller: Caller, arguments: health.Status) -> health
     return reply
 
 
-def rescan(backend: Backend, caller: Caller, arguments: health.Rescan) -> health.Done:
+def rescan(backend: Backend, caller: Caller, arguments: health.Rescan) -> health.Rescanned:
     require_write(caller.scope)
+    if arguments.dry_run:
+        return _plan(backend, caller, arguments)
     if arguments.confirm_deletions:
         caller.require_server()
     scanned = 0
@@ -41,7 +43,7 @@ def rescan(backend: Backend, caller: Caller, arguments: health.Rescan) -> health
             if backend.folders and backend.folders.folder_of(project.id):
                 backend.folders.rescan(project.id, arguments.confirm_deletions)
                 scanned += 1
-    return health.Done(message=f"Bound folders compared: {scanned}.")
+    return health.Rescanned(message=f"Bound folders compared: {scanned}.")
 
 
 def reindex(backend: Backend, caller: Caller, arguments: health.Reindex) -> health.Done:
@@ -55,6 +57,15 @@ def reindex(backend: Backend, caller: Caller, arguments: health.Reindex) -> heal
                 backend.search.stub.QueueStrays, to_request(QueueStraysRequest, each, arguments), 600
             )
     return health.Done(message=f"Files queued: {queued}.")
+
+
+def _plan(backend: Backend, caller: Caller, arguments: health.Rescan) -> health.Rescanned:
+    caller.require_server()
+    with backend.catalog.reading() as connection:
+        project = find_project(connection, caller.scope, arguments.project or "")
+    if not (backend.folders and backend.folders.folder_of(project.id)):
+        return health.Rescanned(message=f"{project.name} is bound to no folder, so nothing would change.")
+    return backend.folders.plan(project.id, arguments.confirm_deletions)
 
 
 def _folders(backend: Backend, caller: Caller, project: str | None) -> dict[str, health.FolderStatus | None]:

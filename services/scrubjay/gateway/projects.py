@@ -58,6 +58,8 @@ def bind_folder(backend: Backend, caller: Caller, arguments: projects.BindFolder
     folders = _local_folders(backend, caller)
     [named] = visible(backend, caller, arguments.project)
     folder = folders.check(arguments.path)
+    if named.read_only:
+        _require_existing(folder)
     folders.bind(named.id, folder)
     return Done(message=f"{named.name} is now kept in {folder}.")
 
@@ -70,7 +72,8 @@ def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) 
     if backend.folders and folder:
         backend.folders.rescan(named.id)
         folder = backend.folders.status(named.id)
-    kept_on_disk = folder is not None and not folder.held and not folder.problems
+    # A read-only project never holds the only copy of anything.
+    kept_on_disk = named.is_read_only or (folder is not None and not folder.held and not folder.problems)
     request = pb.RemoveProjectRequest(
         scope=caller.scope, project=named.id, with_files=arguments.delete_notes or kept_on_disk
     )
@@ -128,6 +131,8 @@ def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> p
     if arguments.set_default:
         _require_chooser_of_default(caller)
     folder = _folder_to_bind(backend, caller, name, arguments.path) if arguments.path else None
+    if folder and arguments.read_only:
+        _require_existing(folder)
     request = to_request(pb.CreateProjectRequest, caller, arguments, request_id=request_id(caller, arguments))
     request.name, request.is_private = name, arguments.visibility != "workspace"
     # A refused folder undoes the creation, which could not give the default back.
@@ -165,6 +170,12 @@ def _folder_to_bind(backend: Backend, caller: Caller, name: str, path: str) -> P
         for each in visible(backend, caller)
     )
     return None if is_bound else folders.check(path)
+
+
+def _require_existing(folder: Path) -> None:
+    """Any other folder is made when it is bound."""
+    if not folder.is_dir():
+        raise Refusal(Code.NOT_FOUND, f"{folder} is not a folder. Check the path.")
 
 
 def _describe(backend: Backend, caller: Caller, found: pb.Project) -> projects.Project:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from scrubjay.api import context, finding, reading, search
 from scrubjay.api.errors import Code, Refusal, require_range
+from scrubjay.catalog.scope import find_project
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.messages import fields_of, require_page, to_request
@@ -31,9 +34,11 @@ def find_passages(backend: Backend, caller: Caller, arguments: search.Search) ->
     request = to_request(search_pb2.SearchRequest, caller, arguments)
     response = backend.search.call(backend.search.stub.Search, request)
     _allow_for_folders(backend, response)
-    return search.Hits(
+    hits = search.Hits(
         **fields_of(response), page=arguments.page, projects_searched=len(response.project_ids)
     )
+    _mark_stale(backend, caller, response, hits.results)
+    return hits
 
 
 def find_files(backend: Backend, caller: Caller, arguments: finding.Find) -> finding.FoundFiles:
@@ -69,6 +74,20 @@ def follow_links(backend: Backend, caller: Caller, arguments: context.Context) -
             )
             reply.warnings.append(f"{note.file_path} is partial: it has more {lists}. {how} to see them.")
     return reply
+
+
+def _mark_stale(
+    backend: Backend, caller: Caller, response: search_pb2.SearchResponse, hits: list[search.Hit]
+) -> None:
+    if not (backend.folders and hits):
+        return
+    is_stale = cache(backend.folders.is_stale)
+    for project_id in filter(backend.folders.is_read_only, response.project_ids):
+        with backend.catalog.reading() as connection:
+            name = find_project(connection, caller.scope, project_id).name
+        for hit in hits:
+            if hit.project == name:
+                hit.stale = is_stale(project_id, hit.file_path, hit.checksum)
 
 
 def _allow_for_folders(

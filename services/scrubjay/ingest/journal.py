@@ -6,7 +6,7 @@ from functools import partial
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import File, file_at
-from scrubjay.catalog.scope import Project, lock_project, require_write
+from scrubjay.catalog.scope import Project, lock_project, require_changeable, require_write
 from scrubjay.ingest import usage
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe, describe_stored
@@ -24,6 +24,8 @@ def commit(store: Store, request: pb.CommitRequest) -> pb.CommitResponse:
     # Parsing and storing happen before the lock is taken, so single writes get in between.
     require_write(request.scope)
     project = store.project(request.scope, request.project)
+    if not request.mirror:
+        require_changeable(project)
     prepared = [_prepare(store, project, request.scope, change) for change in request.changes]
 
     def apply(changes: Changeset) -> pb.CommitResponse:

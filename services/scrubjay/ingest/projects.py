@@ -57,7 +57,9 @@ def _insert(connection: Connection, request: pb.CreateProjectRequest, name: str)
     row = {"id": project_id, "workspace_id": scope.workspace_id, "name": name, "slug": slugify(name)}
     state = {"epoch": new_id(), "seq": 0, "stored_bytes": 0, "is_default": False}
     origin = {"creator_id": scope.member_id, "created_at": now(), "request_id": request.request_id}
-    connection.execute(insert(projects), {**row, **state, **origin, "is_private": request.is_private})
+    globs = {"include_globs": "\n".join(request.include), "exclude_globs": "\n".join(request.exclude)}
+    kind = {"is_private": request.is_private, "is_read_only": request.read_only}
+    connection.execute(insert(projects), {**row, **state, **origin, **globs, **kind})
     if request.is_private and keeps_a_grant(scope):
         connection.execute(insert(grants), {"project_id": project_id, "member_id": scope.member_id})
 
@@ -147,4 +149,7 @@ def _describe(project: Project) -> pb.Project:
         created_at=iso(project.created_at),
         workspace=project.workspace,
         visibility="private" if project.is_private else "workspace",
+        read_only=project.is_read_only,
+        include=project.include_globs.splitlines(),
+        exclude=project.exclude_globs.splitlines(),
     )

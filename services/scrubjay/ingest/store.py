@@ -15,7 +15,7 @@ from sqlalchemy import bindparam, insert, select
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.scope import Project, find_project, require_write
+from scrubjay.catalog.scope import Project, find_project, require_changeable, require_write
 from scrubjay.catalog.tables import projects, requests
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -76,6 +76,8 @@ class Store:
             project = find_project(
                 connection, request.scope, request.project, getattr(request, "identifier", "")
             )
+            if not (isinstance(request, pb.CommitRequest) and request.mirror):
+                require_changeable(project)
             changes = Changeset(connection, project, self.blobs, self.settings)
             this_request = {"project_id": project.id, "id": request.request_id}
             if earlier := connection.execute(_EARLIER, this_request).first():

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from scrubjay.notes.body import Body
 from scrubjay.notes.frontmatter import DEFAULT_LIMITS, FrontmatterLimits
 from scrubjay.notes.head import Head, read_head
 from scrubjay.notes.lines import LINE_END, after_bom, line_at, storable
@@ -11,7 +12,8 @@ from scrubjay.notes.links import find_links
 from scrubjay.notes.names import link_keys
 from scrubjay.notes.observations import Observation, read_observation
 from scrubjay.notes.outline import Outline
-from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of
+from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of, plain_passages
+from scrubjay.notes.paths import is_note
 from scrubjay.notes.times import TimeQualifier
 from scrubjay.notes.yaml_values import members
 
@@ -46,6 +48,9 @@ class Note:
 def parse_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS) -> Note:
     """Never raises, and always gives at least one passage."""
     head = read_head(path, text, limits)
+    if not is_note(path):
+        body = Body(text, replace(head, body_offset=after_bom(text)))
+        return Note(head, [], [], plain_passages(body) or [_title_passage(text, head)], [])
     outline = Outline(text, head)
     observed = [(item, found) for item in outline.items if (found := read_observation(outline.body, item))]
     relations = (

@@ -13,6 +13,8 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _MAX_SAMPLES = 64
 # As a sample of one character, a symbol scores 2 at most and a control character 4.
 _MESS_THRESHOLD = 2.5
+# A larger file that is no note is a log, a dump or generated, and would crowd out what people wrote.
+MAX_PLAIN_TEXT_BYTES = 1_000_000
 _UTF8_MARKS = re.compile(rb"\A(?:\xef\xbb\xbf)+")
 
 
@@ -47,6 +49,14 @@ def decode(data: bytes) -> Decoded:
         )
     encoding = match.encoding.replace("_", "-")
     return Decoded(data.decode(encoding) if encoding == "utf-8" else str(match), encoding)
+
+
+def plain_text(data: bytes) -> str:
+    """The text of a file that is no note. A binary one has none."""
+    with suppress(NoteError):
+        if "\0" not in (text := decode(data).text):
+            return text
+    return ""
 
 
 def encode_like(original: bytes, text: str) -> bytes | None:

@@ -53,6 +53,18 @@ def passages_of(outline: Outline, observed: list[Item]) -> list[Passage]:
     return passages
 
 
+def plain_passages(body: Body) -> list[Passage]:
+    """For text with no markup that we know: whole paragraphs, as many as fit."""
+    lines = body.source.split(b"\n")
+    breaks = {number + 1 for number, line in enumerate(lines, body.first_line) if not line.strip()}
+    ranges = _packed(body, body.first_line, body.last_line, breaks, PASSAGE_CHARS)
+    return [
+        Passage((), first, last, text, " ".join(text.split()))
+        for first, last in _trimmed(body, ranges)
+        for text, _, _ in _texts(body, first, last)
+    ]
+
+
 def _blocks(outline: Outline) -> Iterator[tuple[str | None, int, int]]:
     """Each block's kind and lines. Lines that the parser passes over, link definitions, have no kind."""
     body = outline.body

@@ -9,9 +9,10 @@ from sqlalchemy import Connection, delete, insert
 
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.scope import indexes_plain_text
 from scrubjay.catalog.tables import observations, passages, properties, tasks
 from scrubjay.notes.document import parse_note
-from scrubjay.notes.encoding import decode
+from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES, decode, plain_text
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.masked import mask_note
 from scrubjay.notes.paths import is_note
@@ -26,17 +27,25 @@ def serve(pipeline: Pipeline, blobs: Blobs) -> None:
 
 def _parse_files(pipeline: Pipeline, blobs: Blobs, lease: Lease) -> Save:
     with pipeline.catalog.reading() as connection:
-        present = files_with_ids(connection, lease.files)
-    return partial(_save, {file.id: _parse(pipeline, blobs, file) for file in present.values()})
+        present = files_with_ids(connection, lease.files).values()
+        owners = {file.project_id for file in present if not is_note(file.path)}
+        with_text = {project_id for project_id in owners if indexes_plain_text(connection, project_id)}
+    return partial(
+        _save, {file.id: _parse(pipeline, blobs, file, file.project_id in with_text) for file in present}
+    )
 
 
-def _parse(pipeline: Pipeline, blobs: Blobs, file: File) -> Rows:
+def _parse(pipeline: Pipeline, blobs: Blobs, file: File, with_plain_text: bool) -> Rows:
     text, problem = "", None
     if is_note(file.path):
         try:
             text = decode(blobs.get(file.project_id, file.checksum)).text
         except NoteError as error:
             problem = str(error)
+    elif with_plain_text and file.size > MAX_PLAIN_TEXT_BYTES:
+        problem = f"It has over {MAX_PLAIN_TEXT_BYTES:,} bytes, so only its name is indexed."
+    elif with_plain_text:
+        text = plain_text(blobs.get(file.project_id, file.checksum))
     limits = pipeline.settings.frontmatter_limits
     # Both indexes and the encoder read only these rows, so what is masked here reaches none of them.
     masked = mask_note(file.path, text, limits)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from sqlalchemy import bindparam, select
 
 from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.scope import indexes_plain_text
 from scrubjay.catalog.tables import files, passages, properties
-from scrubjay.notes.encoding import decode
+from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES, decode, plain_text
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.lines import BOM, storable, with_newline
 from scrubjay.notes.masked import mask_note
@@ -99,13 +100,18 @@ class Citer:
         if file_id not in self._lines:
             file, text = self._files.get(file_id), ""
             with suppress(NoteError):
-                if file and is_note(file.path):
-                    stored = decode(self._blobs.get(file.project_id, file.checksum)).text
-                    text = mask_note(file.path, stored).text
+                text = mask_note(file.path, self._text_of(file)).text if file else ""
             self._lines[file_id] = (
                 storable(with_newline(text.removeprefix(BOM), "\n")).removesuffix("\n").split("\n")
             )
         return self._lines[file_id]
+
+    def _text_of(self, file: File) -> str:
+        if is_note(file.path):
+            return decode(self._blobs.get(file.project_id, file.checksum)).text
+        with self._catalog.reading() as connection:
+            is_indexed = file.size <= MAX_PLAIN_TEXT_BYTES and indexes_plain_text(connection, file.project_id)
+        return plain_text(self._blobs.get(file.project_id, file.checksum)) if is_indexed else ""
 
     def _now_at(self, file: File, text: str, start_line: int) -> int | None:
         """Parse has not reached the note's head, so the passage may have moved, or be gone."""

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 class Bindings:
     """One small file for each project, so that two processes never rewrite the same one."""
 
-    def __init__(self, state_dir: Path, server: Literal["embedded", "team"]) -> None:
+    def __init__(self, state_dir: Path, server: Literal["embedded", "team", "mirror"]) -> None:
         self._state_dir = state_dir
         self._server = server
 

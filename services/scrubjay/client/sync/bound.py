@@ -7,9 +7,11 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import cast
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.api.health import FolderStatus, Problem
+from scrubjay.api.health import FolderStatus, Problem, Rescanned
+from scrubjay.api.projects import PROJECT, Project, Projects
 from scrubjay.client.remote import Remote
 from scrubjay.client.sync import gate
 from scrubjay.client.sync.bindings import Bindings
@@ -17,8 +19,11 @@ from scrubjay.client.sync.comparing import differences
 from scrubjay.client.sync.disk import Disk
 from scrubjay.client.sync.engine import Engine
 from scrubjay.client.sync.files import explain
+from scrubjay.client.sync.ignore import Selection
 from scrubjay.client.sync.names import printable
-from scrubjay.client.sync.replica import Policy
+from scrubjay.client.sync.plan import plan
+from scrubjay.client.sync.replica import MIRROR, Policy
+from scrubjay.client.sync.stale import is_stale
 from scrubjay.client.sync.worker import Worker
 
 
@@ -31,6 +36,7 @@ class BoundFolders:
         self._home = home
         self._bindings = Bindings(state_dir, "embedded")
         self._lock = threading.RLock()
+        self._projects: dict[str, Project] = {}
         self._workers = {project: self._worker(project, at) for project, at in self._bindings.all().items()}
 
     def start(self) -> None:
@@ -88,6 +94,7 @@ class BoundFolders:
             if worker := self._workers.pop(project_id, None):
                 worker.stop()
             self._bindings.drop(project_id)
+            self._projects.pop(project_id, None)
 
     @contextmanager
     def unbinding(self, project_id: str) -> Iterator[None]:
@@ -115,12 +122,33 @@ class BoundFolders:
         The list that it yields holds any warnings once the block has ended.
         """
         worker = self._workers.get(project_id)
-        return gate.writing(worker.engine(), paths) if worker else nullcontext([])
+        # Ingest refuses a write to a read-only project, whatever its path.
+        is_open = worker and not self.is_read_only(project_id)
+        return gate.writing(worker.engine(), paths) if worker and is_open else nullcontext([])
 
     def rescan(self, project_id: str, confirm_deletions: bool = False) -> None:
         """Compares the whole folder now, and returns when it is in step or held."""
         if worker := self._workers.get(project_id):
+            if confirm_deletions and self.is_read_only(project_id) and not worker.folder.is_dir():
+                advice = "Use `scrubjay project move` or `scrubjay project remove`"
+                raise _refuse(worker.folder, f"is missing, and a read-only folder is never made. {advice}")
             worker.rescan(confirm_deletions)
+
+    def plan(self, project_id: str, confirm_deletions: bool) -> Rescanned:
+        """What `rescan` would do. The project must have a folder."""
+        return plan(self._workers[project_id].engine(), confirm_deletions)
+
+    def is_read_only(self, project_id: str) -> bool:
+        return project_id in self._workers and self._project(project_id).read_only
+
+    def is_stale(self, project_id: str, path: str, checksum: str) -> bool:
+        """Whether the file on disk is no longer the one with that checksum."""
+        worker = self._workers.get(project_id)
+        if not (worker and is_stale(worker.engine().replica, path, checksum)):
+            return False
+        # The change may have raised no event.
+        worker.notice([path])
+        return True
 
     def status(self, project_id: str) -> FolderStatus | None:
         worker = self._workers.get(project_id)
@@ -129,15 +157,25 @@ class BoundFolders:
     def compare(self, project_id: str, checksums: Mapping[str, str]) -> list[Problem]:
         """Where the folder differs from these checksums, by path. It only reads."""
         folder = self.folder_of(project_id)
-        return list(differences(self._disk(folder), checksums)) if folder else []
+        return list(differences(self._disk(project_id, folder), checksums)) if folder else []
 
-    def _disk(self, folder: Path) -> Disk:
-        return Disk(folder, reserved=(self._home, self._state_dir))
+    def _project(self, project_id: str) -> Project:
+        """For what is fixed when a project is made: its globs, and whether it is read-only."""
+        if (project := self._projects.get(project_id)) is None:
+            [found] = self._remote.call(PROJECT, Projects(command="list", project=project_id)).results
+            self._projects[project_id] = project = cast(Project, found)
+        return project
+
+    def _disk(self, project_id: str, folder: Path) -> Disk:
+        project = self._project(project_id)
+        selection = Selection(project.include, project.exclude, project.read_only)
+        return Disk(folder, (self._home, self._state_dir), selection)
 
     def _worker(self, project_id: str, folder: Path) -> Worker:
         def open_engine() -> Engine:
-            disk = self._disk(folder)
-            return Engine(self._remote, project_id, disk, self._bindings.state_file(project_id), Policy())
+            disk = self._disk(project_id, folder)
+            policy = MIRROR if self._project(project_id).read_only else Policy()
+            return Engine(self._remote, project_id, disk, self._bindings.state_file(project_id), policy)
 
         return Worker(folder, open_engine)
 

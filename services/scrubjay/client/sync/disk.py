@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from scrubjay.api.projects import Project
 from scrubjay.client.sync.files import Found, Local, is_aged, is_folder, open_file, read_open, stamp_of
-from scrubjay.client.sync.ignore import IgnoreRules
+from scrubjay.client.sync.ignore import EVERYTHING, IgnoreRules, Selection
 from scrubjay.client.sync.names import join, name_of
 from scrubjay.notes.paths import fold, parent_of
 
@@ -22,9 +23,9 @@ Entry = tuple[str, os.stat_result]
 
 
 class Disk:
-    def __init__(self, root: Path, reserved: Iterable[Path] = ()) -> None:
+    def __init__(self, root: Path, reserved: Iterable[Path] = (), selection: Selection = EVERYTHING) -> None:
         """`reserved` are folders of our own, which are skipped if they lie inside the root."""
-        self.root = root
+        self.root, self.selection = root, selection
         real = root.resolve()
         inside = (path.resolve() for path in reserved)
         self.reserved = {path.relative_to(real).as_posix() for path in inside if path.is_relative_to(real)}
@@ -68,12 +69,17 @@ class Disk:
                 self._listings[folder] = stamp_of(os.lstat(self.full(folder))), names
 
 
+def disk_of(project: Project, folder: Path, reserved: Iterable[Path]) -> Disk:
+    """The folder, narrowed to what the project takes from it."""
+    return Disk(folder.resolve(), reserved, Selection(project.include, project.exclude, project.read_only))
+
+
 class View:
     """One short look at the folder. It reads each listing and ignore file at most once."""
 
     def __init__(self, disk: Disk) -> None:
         self.disk = disk
-        self.rules = IgnoreRules(str(disk.root), disk.reserved)
+        self.rules = IgnoreRules(str(disk.root), disk.reserved, disk.selection)
         self._listings: dict[str, Listing] = {}
         self._folders: dict[str, list[str]] = {"": [""]}
 

@@ -148,7 +148,7 @@ class Engine:
 
     def rescan(self, confirm_deletions: bool = False) -> Scan:
         """Compares everything, and returns when all that can be settled has been."""
-        if confirm_deletions:
+        if confirm_deletions and self.replica.policy.writes_folder:
             with suppress(OSError):
                 self.replica.disk.root.mkdir(parents=True, exist_ok=True)
         self.poll()

@@ -92,7 +92,8 @@ def _admit(replica: Replica, view: View, path: str) -> None:
         raise Refusal(
             Code.INVALID_ARGUMENT,
             f"{path} is ignored in the project's folder, so a note there would vanish. "
-            "Choose another path, or allow this one with a '!' line in .scrubjayignore.",
+            "Choose a path within the project's globs, if it has any (`scrubjay project info`), "
+            "or allow this one with a '!' line in .scrubjayignore.",
         )
 
 

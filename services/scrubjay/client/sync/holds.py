@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
 from scrubjay.client.sync.disk import View
@@ -38,9 +39,12 @@ class Holds:
 
     Nothing in an emptied folder is sent or written. So it stays emptied, across restarts too,
     until its own files return or their deletion is confirmed.
+
+    A mirror follows any loss, as at a branch switch, unless the root is as bare as a mount point.
     """
 
-    def __init__(self, view: View, state: State, missing: Missing) -> None:
+    def __init__(self, view: View, state: State, missing: Missing, mirrors: bool = False) -> None:
+        self._mirrors = mirrors
         self._view = view
         self._state = state
         self._missing = missing
@@ -57,6 +61,8 @@ class Holds:
 
     def emptied_above(self, key: str) -> str | None:
         """The key of the outermost emptied folder that holds `key`."""
+        if self._mirrors:
+            return "" if self._is_bare else None
         outermost = None
         for folder in parents(key):
             if len(self._state.under(folder)) >= EMPTIED_FILES:
@@ -89,10 +95,17 @@ class Holds:
         count = len(verdict.deletable)
         # Once held, they stay held: new notes must not make the loss look small.
         most = 2 * count > len(self._state.bases) or self._state.facts.get("too_many")
-        if count >= VERY_MANY_FILES or (count >= MANY_FILES and most):
+        if not self._mirrors and (count >= VERY_MANY_FILES or (count >= MANY_FILES and most)):
             verdict.too_many, verdict.deletable = set(verdict.deletable), []
             verdict.reasons.append(f"{count} files were deleted at once")
         return verdict
+
+    @cached_property
+    def _is_bare(self) -> bool:
+        try:
+            return not any(self._view.disk.root.iterdir())
+        except OSError:
+            return True
 
     def _is_emptied(self, folder: str) -> bool:
         if folder not in self._emptied:

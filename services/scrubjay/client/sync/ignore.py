@@ -6,13 +6,13 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from scrubjay.client.sync.names import TEMPORARY_PREFIX, join, name_of
+from scrubjay.client.sync.names import TEMPORARY_PREFIX, join, name_of, parents
 from scrubjay.notes.paths import parent_of
 
 # Weakest first.
@@ -36,6 +36,14 @@ _CREDENTIALS = re.compile(
     | ^id_(rsa | dsa | ecdsa | ed25519)([_-][\w-]*)?$ | ^(_netrc | credentials | kubeconfig | htpasswd)$
     | (^|[._-])(credentials | secrets?)\.(json | ya?ml | toml | ini | csv)$ | accesskeys\.csv$
     | (service[_-]?account | ^client_secret | firebase-adminsdk).*\.json$
+    """,
+    re.X | re.I,
+)
+# What a read-only project takes when it is given nothing to include.
+_DOCUMENTS = re.compile(
+    r"""
+    \.(md | markdown | mdx | txt | text | rst | adoc | asciidoc | org)$
+    | ^(readme | changelog | changes | contributing | install | news | todo)$
     """,
     re.X | re.I,
 )
@@ -71,13 +79,64 @@ class _RuleFile(NamedTuple):
         return None
 
 
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+@lru_cache(maxsize=256)
+def _parse(content: bytes) -> tuple[_Rule, ...]:
+    rules = []
+    for line in _composed(content.decode("utf-8-sig", "surrogateescape")).split("\n"):
+        line = re.sub(r"(?<!\\) +$", "", line.removesuffix("\r"))
+        for name, members in _CHARACTER_CLASSES.items():
+            line = line.replace(name, members)
+        try:
+            patterns = GitIgnoreSpec.from_lines([line.removesuffix("/")], backend="simple").patterns
+        except (ValueError, re.error):
+            continue  # To Git, a malformed line matches nothing.
+        rules += [_Rule(p.regex, bool(p.include), line.endswith("/")) for p in patterns if p.regex]
+    return tuple(rules)
+
+
+class Selection:
+    """A project's globs, which are read as lines of an ignore file are. Without any, it takes everything."""
+
+    def __init__(
+        self, include: Sequence[str] = (), exclude: Sequence[str] = (), read_only: bool = False
+    ) -> None:
+        self._include, self._exclude = (
+            _RuleFile(0, 0, _parse("\n".join(globs).encode())) for globs in (include, exclude)
+        )
+        self._only_documents = read_only and not include
+        # Nobody can add a `!` line to a folder that belongs to something else.
+        self.named_folders = {name for glob in include for name in _composed(glob).split("/")[:-1]}
+
+    def leaves_out(self, path: str, is_folder: bool) -> bool:
+        """The folders above the path have been judged already."""
+        path = _composed(path)
+        if self._exclude.verdict(path, is_folder):
+            return True
+        if is_folder:
+            return False
+        if self._only_documents:
+            return not _DOCUMENTS.search(name_of(path))
+        return bool(self._include.rules) and not (
+            self._include.verdict(path, False)
+            or any(self._include.verdict(folder, True) for folder in parents(path) if folder)
+        )
+
+
+EVERYTHING = Selection()
+
+
 class IgnoreRules:
     """Reads each ignore file once, so make a new one for each look at the folder.
 
     An ignore file that cannot be read raises OSError: guessing could publish what it hides.
     """
 
-    def __init__(self, root: str, reserved: Container[str] = ()) -> None:
+    def __init__(self, root: str, reserved: Container[str] = (), selection: Selection = EVERYTHING) -> None:
+        self._selection = selection
         self._root = root
         self._reserved = reserved
         self._files: dict[str, list[_RuleFile]] = {}
@@ -92,7 +151,7 @@ class IgnoreRules:
 
     def _matches(self, path: str, is_folder: bool) -> bool:
         name = name_of(path)
-        if _NEVER.match(name) or path in self._reserved:
+        if _NEVER.match(name) or path in self._reserved or self._selection.leaves_out(path, is_folder):
             return True
         for file in self._in_force(parent_of(path)):
             verdict = file.verdict(_composed(path), is_folder)
@@ -101,6 +160,8 @@ class IgnoreRules:
                 break
             if verdict is not None:
                 return verdict
+        if is_folder and _composed(name) in self._selection.named_folders:
+            return False
         return bool(_DEFAULTS.search(name) or (not is_folder and _CREDENTIALS.search(name)))
 
     def _in_force(self, folder: str) -> list[_RuleFile]:
@@ -121,22 +182,3 @@ class IgnoreRules:
             except (FileNotFoundError, NotADirectoryError):
                 continue
             yield _RuleFile(strength, len(join(_composed(folder), "")), rules)
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
-@lru_cache(maxsize=256)
-def _parse(content: bytes) -> tuple[_Rule, ...]:
-    rules = []
-    for line in _composed(content.decode("utf-8-sig", "surrogateescape")).split("\n"):
-        line = re.sub(r"(?<!\\) +$", "", line.removesuffix("\r"))
-        for name, members in _CHARACTER_CLASSES.items():
-            line = line.replace(name, members)
-        try:
-            patterns = GitIgnoreSpec.from_lines([line.removesuffix("/")], backend="simple").patterns
-        except (ValueError, re.error):
-            continue  # To Git, a malformed line matches nothing.
-        rules += [_Rule(p.regex, bool(p.include), line.endswith("/")) for p in patterns if p.regex]
-    return tuple(rules)

@@ -92,6 +92,7 @@ class Outbox:
             request_id=uuid4().hex,
             changes=[parcel.change for parcel in parcels],
             bulk=self._bulk,
+            mirror=self._replica.policy.mirrors,
         )
         self.committed = True
         outcomes = self._replica.remote.call(COMMIT, commit).outcomes

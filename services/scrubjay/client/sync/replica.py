@@ -13,6 +13,7 @@ from scrubjay.client.remote import Remote
 from scrubjay.client.sync.disk import Disk, View
 from scrubjay.client.sync.holds import Holds, Verdict
 from scrubjay.client.sync.missing import Missing
+from scrubjay.client.sync.records import Base
 from scrubjay.client.sync.state import State
 
 
@@ -22,6 +23,11 @@ class Policy:
     sends_deletions: bool = True
     # A bound folder decides what is in its project. One teammate's ignore file must not.
     removes_ignored: bool = True
+    # The project is read-only, and becomes whatever the folder is.
+    mirrors: bool = False
+
+
+MIRROR = Policy(writes_folder=False, mirrors=True)
 
 
 @dataclass
@@ -44,7 +50,7 @@ class Replica:
     _outdated: set[str] = field(default_factory=set)
 
     def holds(self, view: View | None = None) -> Holds:
-        return Holds(view or View(self.disk), self.state, self.missing)
+        return Holds(view or View(self.disk), self.state, self.missing, self.policy.mirrors)
 
     def report(self, key: str, path: str, reason: str) -> None:
         others = {} if key in self._outdated else self.problems.get(key, {})
@@ -77,7 +83,17 @@ class Replica:
             self.state.set_fact("cursor", page.cursor)
             if not page.has_more:
                 self.caught_up = True
+                if self.policy.mirrors:
+                    self._adopt_incoming()
                 return {key for key in touched if key in self.state.incoming}
+
+    def _adopt_incoming(self) -> None:
+        """With the server's version as the base, every difference is the folder's own change, and is sent."""
+        for key, (head, _) in list(self.state.incoming.items()):
+            if known := head or self.state.bases.get(key):
+                self.postponed[key] = known.path
+            self.missing.discard(key)
+            self.state.agree(key, Base(head, head.path) if head else None)
 
     def download(self, checksum: str) -> Iterator[bytes]:
         digest = sha256()

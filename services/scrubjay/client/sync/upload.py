@@ -12,13 +12,19 @@ from scrubjay.client.remote import Remote
 from scrubjay.client.sync.bindings import Bindings
 from scrubjay.client.sync.disk import Disk
 from scrubjay.client.sync.engine import Engine
+from scrubjay.client.sync.ignore import EVERYTHING, Selection
 from scrubjay.client.sync.replica import Policy
 
-_SEND_ONLY = Policy(writes_folder=False, sends_deletions=False, removes_ignored=False)
+SEND_ONLY = Policy(writes_folder=False, sends_deletions=False, removes_ignored=False)
 
 
 def upload_folder(
-    remote: Remote, project_id: str, folder: Path, state_dir: Path, progress: Callable[[int, int], None]
+    remote: Remote,
+    project_id: str,
+    folder: Path,
+    state_dir: Path,
+    progress: Callable[[int, int], None],
+    selection: Selection = EVERYTHING,
 ) -> list[Problem]:
     """Changes nothing in the folder and deletes nothing on the server. Run again, it resumes.
 
@@ -26,8 +32,8 @@ def upload_folder(
     """
     folder = folder.expanduser().resolve()
     bindings = Bindings(state_dir, "team")
-    disk = Disk(folder, reserved=[state_dir])
-    with closing(Engine(remote, project_id, disk, bindings.state_file(project_id), _SEND_ONLY)) as engine:
+    disk = Disk(folder, [state_dir], selection)
+    with closing(Engine(remote, project_id, disk, bindings.state_file(project_id), SEND_ONLY)) as engine:
         engine.poll()
         _require_folder(engine)
         bindings.record(project_id, folder)

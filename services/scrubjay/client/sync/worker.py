@@ -34,7 +34,7 @@ class Worker:
         self._open_engine = open_engine
         self._engine: Engine | None = None
         self._opening = threading.Lock()
-        self._watcher = Watcher(folder, self._notice)
+        self._watcher = Watcher(folder, self.notice)
         self._lock = threading.Lock()
         self._noticed = {""}
         self._busy = True
@@ -79,7 +79,7 @@ class Worker:
             status.problems.insert(0, Problem(file_path=".", reason=printable(f"Sync will retry: {failure}")))
         return status
 
-    def _notice(self, paths: Collection[str]) -> None:
+    def notice(self, paths: Collection[str]) -> None:
         with self._lock:
             self._noticed.update(paths)
             self._busy = True
@@ -97,7 +97,7 @@ class Worker:
                         "Sync of %s failed: %s", self.folder, failure, exc_info=not isinstance(error, Refusal)
                     )
                 self._failure = failure
-                self._notice([""])
+                self.notice([""])
                 self._stopped.wait(_POLL_SECONDS)
             else:
                 self._failure = None
