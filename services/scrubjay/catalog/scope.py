@@ -28,8 +28,8 @@ class Project(NamedTuple):
     creator_id: str
     created_at: int
     is_read_only: bool
-    include_globs: str
-    exclude_globs: str
+    include_globs: str | None
+    exclude_globs: str | None
     workspace: str
     quota_bytes: int | None
     reach: Reach
@@ -37,6 +37,14 @@ class Project(NamedTuple):
     @property
     def own_name(self) -> str:
         return self.name.rpartition("/")[2]
+
+    @property
+    def include(self) -> list[str]:
+        return (self.include_globs or "").splitlines()
+
+    @property
+    def exclude(self) -> list[str]:
+        return (self.exclude_globs or "").splitlines()
 
     def is_called(self, name: str) -> bool:
         return fold(name) in (self.slug, fold(self.own_name))

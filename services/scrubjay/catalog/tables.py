@@ -158,8 +158,8 @@ projects = Table(
     # It mirrors a folder that belongs to something else.
     Column("is_read_only", Boolean, nullable=False, server_default=false()),
     # Which of its folder's files it takes. One glob a line.
-    Column("include_globs", Text, nullable=False, server_default=""),
-    Column("exclude_globs", Text, nullable=False, server_default=""),
+    Column("include_globs", Text),
+    Column("exclude_globs", Text),
     # How often blobs have been given up; see `ingest.collecting`.
     Column("collections", Integer, nullable=False, server_default="0"),
     UniqueConstraint("workspace_id", "slug"),

@@ -32,8 +32,8 @@ def progress(store: Store, request: pb.ProgressRequest) -> pb.ProgressResponse:
                 pending=dict.fromkeys(Stage, 0) | dict(connection.execute(by_stage).all()),
                 problems=[pb.Problem(file_path=each.file_path, reason=each.problem) for each in found],
                 read_only=project.is_read_only,
-                include=project.include_globs.splitlines(),
-                exclude=project.exclude_globs.splitlines(),
+                include=project.include,
+                exclude=project.exclude,
             )
             # An outage leaves its reason on a file without counting against it.
             held_up = select(backlog.c.stage, backlog.c.error).where(waiting, backlog.c.attempts == 0)

@@ -150,6 +150,6 @@ def _describe(project: Project) -> pb.Project:
         workspace=project.workspace,
         visibility="private" if project.is_private else "workspace",
         read_only=project.is_read_only,
-        include=project.include_globs.splitlines(),
-        exclude=project.exclude_globs.splitlines(),
+        include=project.include,
+        exclude=project.exclude,
     )
