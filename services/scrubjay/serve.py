@@ -188,7 +188,7 @@ class _Process:
         gate = Gate(self._catalog, settings, administrator, local_key, sign_in)
         ingest = self._gateway_peer("ingest", settings.ingest_address, IngestServiceStub)
         search = self._gateway_peer("search", settings.search_address, SearchServiceStub)
-        backend = Backend(settings, self._catalog, gate, ingest, search)
+        backend = Backend(settings, self._catalog, gate, ingest, search, stopping=self._vitals.stopping)
         if embedded:
             from scrubjay.client.sync.bound import BoundFolders
 

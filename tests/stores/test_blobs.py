@@ -156,3 +156,12 @@ def test_a_wrong_secret_is_not_mistaken_for_a_missing_blob(stores):
     with pytest.raises(Unavailable) as raised:
         open_bucket(stores.env, new_id(), secret="not-the-secret").size(PROJECT, checksum(b"x"))
     assert "not-the-secret" not in str(raised.value)
+
+
+def test_blobs_are_listed_and_removed_within_their_project(blobs):
+    assert list(blobs.sizes(PROJECT)) == []
+    for project in (PROJECT, OTHER_PROJECT):
+        blobs.put(project, named(b"leek", b"pea"))
+    blobs.remove(PROJECT, [checksum(b"leek"), checksum(b"never stored")])
+    assert dict(blobs.sizes(PROJECT)) == {checksum(b"pea"): 3}
+    assert dict(blobs.sizes(OTHER_PROJECT)) == {checksum(b"leek"): 4, checksum(b"pea"): 3}

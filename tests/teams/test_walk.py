@@ -26,6 +26,12 @@ def known(team):
     draft = team.owner.call("read", project="notes", identifier=f"hr/{MARKER} draft.md")
     rename = {"action": "move", "source": draft["file_path"], "path": "team/Arrival.md"}
     team.owner.call("commit", project="notes", changes=[rename])
+    team.put("notes", {"hr/Departed.md": f"Departed, {MARKER}.\n", f"hr/{MARKER} gone.md": ""})
+    for project in (in_sight, private):
+        for name in ("mark", MARKER):
+            team.owner.call("create_snapshot", project=project["id"], name=name)
+    for path in ("hr/Departed.md", f"hr/{MARKER} gone.md"):
+        team.owner.call("delete", project="notes", identifier=path)
     team.owner.call("add_member", name="auditor", role="admin")
     hidden = [
         team.owner.call("read", project=each["id"], identifier="hr/Pay.md") for each in (in_sight, private)

@@ -49,7 +49,15 @@ def test_access_read_only(project, product, http):
     project.put({"A.md": "leek\n"})
     with product.connect("--read-only") as agent:
         listed = {tool["name"] for tool in agent.request("tools/list")["tools"]}
-        assert listed == {"bm_search", "bm_find", "bm_read", "bm_list", "bm_context", "bm_project"}
+        assert listed == {
+            "bm_search",
+            "bm_find",
+            "bm_read",
+            "bm_list",
+            "bm_context",
+            "bm_history",
+            "bm_project",
+        }
         assert agent.call("read", project=project.name, identifier="A")["content"] == "leek\n"
         for tool, arguments in WRITES.items():
             with pytest.raises(Refused, match="FORBIDDEN"):

@@ -14,9 +14,16 @@ INLINE_BYTES = 256 * 1024
 COMMIT_CHANGES = 500
 COMMIT_BYTES = 8 * 1024 * 1024
 
+# As a cursor: the journal's end.
+NOW = "now"
+# The agent that a hand edit in a bound folder is recorded under.
+HAND_EDITS = "folder"
+
 
 class Changes(InProject):
-    cursor: Name = Field(default="", description="From the last reply; empty to start at the beginning.")
+    cursor: Name = Field(
+        default="", description="From the last reply; empty for the beginning, `now` for the end."
+    )
 
 
 class Revision(Reply):
@@ -28,10 +35,13 @@ class Revision(Reply):
     size: int
     author: str
     key: str = Field(default="", description="The name of the key that they used.")
+    agent: str = ""
     at: str
+    seq: int = Field(default=0, description="Its place in the project's journal.")
 
 
 class ChangesReply(Reply):
+    project_id: str = ""
     revisions: list[Revision] = Field(description="Oldest first.")
     cursor: str
     has_more: bool

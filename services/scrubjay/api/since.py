@@ -17,7 +17,7 @@ _HOURS |= {"s": 1 / 3600, "sec": 1 / 3600, "second": 1 / 3600}
 _HOURS |= {"mo": 720, "month": 720, "y": 8760, "year": 8760}
 
 
-def parse_since(text: str | None, now: datetime) -> datetime:
+def parse_since(text: str | None, now: datetime, argument: str = "since") -> datetime:
     """Days begin, and dates are read, in the time zone of `now`."""
     beginning = datetime.fromtimestamp(0, UTC)
     if not text:
@@ -31,7 +31,7 @@ def parse_since(text: str | None, now: datetime) -> datetime:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:
         forms = "a span (12h, 7d, 2 weeks, 3 months), today, yesterday or a date (2026-03-04)"
-        raise Refusal(Code.INVALID_ARGUMENT, f"since is {text!r}; give {forms}.") from None
+        raise Refusal(Code.INVALID_ARGUMENT, f"{argument} is {text!r}; give {forms}.") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
 
 

@@ -187,5 +187,5 @@ MOVE = Operation(
     'Example: {"identifier": "Cache choice", "destination": "archive/"}',
 )
 DELETE = Operation(
-    "delete", Delete, Deleted, "Delete a note, file or folder. Its revisions stay stored.", destructive=True
+    "delete", Delete, Deleted, "Delete a note, file or folder. bm_history can restore it.", destructive=True
 )

@@ -70,6 +70,13 @@ class Catalog:
             with _reachable(Unavailable if self.is_sqlite else InDoubt):
                 connection.commit()
 
+    def erase_deleted(self) -> None:
+        """Deleted rows linger in SQLite's log. PostgreSQL vacuums its own."""
+        if self.is_sqlite:
+            with self._writer, _reachable(), self._connect() as connection:
+                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    raise Unavailable("A long query holds the catalog's log.")
+
     def close(self) -> None:
         if self._server:
             self._server.close()
@@ -118,6 +125,8 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode=WAL")
     connection.execute("PRAGMA foreign_keys=ON")
+    # So that a purged secret does not stay in a free page.
+    connection.execute("PRAGMA secure_delete=ON")
     # Searches read pages all over the file, and each connection would otherwise copy them for itself.
     connection.execute("PRAGMA mmap_size=268435456")
     # On macOS a plain fsync leaves the data in the drive's cache.

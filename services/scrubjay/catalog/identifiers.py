@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -18,6 +18,8 @@ from scrubjay.catalog.scope import URL_SCHEME, Project
 from scrubjay.catalog.tables import files, folders, names
 from scrubjay.notes.names import Rank, name_key
 from scrubjay.notes.paths import fold, is_note, without_note_extension
+
+T = TypeVar("T")
 
 CITED_LINES = re.compile(r"#L(\d{1,9})(?:-L(\d{1,9}))?$")
 _ROOT = re.compile(r"\A(?:\.?/)+")
@@ -68,7 +70,7 @@ def find(connection: Connection, project: Project, identifier: str, to_change: b
             if fits:
                 by_preference.setdefault(_preference(file, Rank(rank), spelling), {})[file.path] = file
         if by_preference:
-            return _only(identifier, _best(by_preference, key, to_change))
+            return only(identifier, _best(by_preference, key, to_change))
     return None
 
 
@@ -184,7 +186,7 @@ def _best(by_preference: dict[int, dict[str, File]], key: str, to_change: bool) 
     return best
 
 
-def _only(identifier: str, by_path: dict[str, File]) -> File:
+def only(identifier: str, by_path: dict[str, T]) -> T:
     if len(by_path) > 1:
         paths = sorted(by_path)[:20]
         message = f"{identifier[:200]!r} names several files: {', '.join(paths)}. Give the path of one."

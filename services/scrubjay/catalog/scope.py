@@ -101,6 +101,10 @@ def require_write(scope: Scope) -> None:
 
 def require_whole_projects(scope: Scope) -> None:
     require_write(scope)
+    require_all_folders(scope)
+
+
+def require_all_folders(scope: Scope) -> None:
     if scope.folders:
         raise Refusal(Code.FORBIDDEN, "This key is limited to some folders, and that affects whole projects.")
 
@@ -121,9 +125,15 @@ def lock_workspace(connection: Connection, workspace_id: str) -> None:
 
 def lock_project(connection: Connection, project: Project) -> int:
     """Commits to a project happen one at a time. Returns the number of its last revision."""
-    seq: int | None = connection.scalar(_LOCK, {"project": project.id})
+    seq = hold_project(connection, project.id)
     if seq is None:
         raise Refusal(Code.NOT_FOUND, f"Project {project.name} has just been removed.")
+    return seq
+
+
+def hold_project(connection: Connection, project_id: str) -> int | None:
+    """The same lock, for work that does not mind if the project is gone."""
+    seq: int | None = connection.scalar(_LOCK, {"project": project_id})
     return seq
 
 

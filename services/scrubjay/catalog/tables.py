@@ -244,7 +244,6 @@ snapshots = Table(
     Column("id", Key, primary_key=True),
     Column("name", Text, nullable=False),
     Column("seq", BigInteger, nullable=False),
-    Column("request_id", Text, nullable=False),
     *_origin(),
 )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import typer
 
-from scrubjay.cli import keys, login, shares, teams
+from scrubjay.cli import keys, login, shares, snapshots, teams
 from scrubjay.cli.calling import JsonOption, use_cloud
 from scrubjay.cli.output import show
 
@@ -17,6 +17,8 @@ app.add_typer(login.app)
 app.add_typer(workspace, name="workspace")
 app.add_typer(keys.app, name="api-key")
 app.add_typer(shares.app, name="share")
+app.add_typer(snapshots.app, name="snapshot")
+app.command("restore")(snapshots.restore_from)
 
 
 @workspace.command("set-default")

@@ -12,7 +12,7 @@ PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True, "help_optio
 
 @app.command(context_settings=PASS_ON)
 def tool(context: typer.Context) -> None:
-    """Call an MCP tool: search, read, write, edit, move, delete, list, find, context or project."""
+    """Call an MCP tool: search, read, write, edit, move, delete, list, find, context, history or project."""
     from scrubjay.cli.tools import tools_app
 
     tools_app()(context.args, prog_name="scrubjay tool")
@@ -24,3 +24,11 @@ def search(context: typer.Context) -> None:
     from scrubjay.cli.tools import tools_app
 
     tools_app()(["search", *context.args], prog_name="scrubjay")
+
+
+@app.command(context_settings=PASS_ON)
+def history(context: typer.Context) -> None:
+    """List, compare or restore a note's versions."""
+    from scrubjay.cli.tools import tools_app
+
+    tools_app()(["history", *context.args], prog_name="scrubjay")

@@ -59,6 +59,7 @@ class Backend:
     # Where the first agent's project goes, while the server has none.
     first_folder: Path | None = None
     first_project_lock: threading.Lock = field(default_factory=threading.Lock)
+    stopping: threading.Event = field(default_factory=threading.Event)
 
     def mutate(
         self, method: grpc.UnaryUnaryMultiCallable[Request, Response], request: Request, request_id: str

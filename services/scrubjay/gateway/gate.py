@@ -16,6 +16,7 @@ from sqlalchemy import select
 from scrubjay.api import headers
 from scrubjay.api.accounts import ADMINISTRATOR
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.journal import HAND_EDITS
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import URL_SCHEME, visible_projects
 from scrubjay.catalog.tables import members, projects
@@ -99,7 +100,7 @@ class Gate:
     def folder_sync(self) -> Caller:
         """Who a hand edit in a bound folder is recorded as."""
         [member] = self._local.memberships
-        return Caller(self._local, member, member, agent="folder")
+        return Caller(self._local, member, member, agent=HAND_EDITS)
 
     def everywhere(self, caller: Caller) -> list[Caller]:
         """The caller in each of its workspaces, the present one first."""

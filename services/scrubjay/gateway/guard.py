@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -42,7 +43,8 @@ class Guard:
                 self._check_address(scope, headers)
                 if scope["path"] not in PROBES and not scope["path"].startswith(_PUBLIC):
                     caller = await self._admit(scope, headers, is_new=True)
-                    scope["state"] = {**scope.get("state", {}), "caller": caller}
+                    again = partial(self._admit, scope, headers, is_new=False)
+                    scope["state"] = {**scope.get("state", {}), "caller": caller, "admit_again": again}
                     if scope["method"] != "GET":
                         receive = self._admitting_again(receive, scope, headers)
                     if caller.credential.is_token:
@@ -67,7 +69,7 @@ class Guard:
             message, state = await receive(), scope["state"]
             has_ended = message["type"] == "http.request" and not message.get("more_body")
             if has_ended and self._gate.remembered(_bearer(headers)) is not state["caller"].credential:
-                state["caller"] = await self._admit(scope, headers, is_new=False)
+                state["caller"] = await state["admit_again"]()
             return message
 
         return receiving

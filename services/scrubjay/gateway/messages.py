@@ -28,8 +28,8 @@ def to_request(message_type: type[M], caller: Caller, arguments: Arguments, **ot
     return message_type(**fields | others | {"scope": caller.scope})
 
 
-def since_of(text: str | None) -> int:
-    return max(0, int(parse_since(text, datetime.now().astimezone()).timestamp() * 1e6))
+def since_of(text: str | None, argument: str = "since") -> int:
+    return max(0, int(parse_since(text, datetime.now().astimezone(), argument).timestamp() * 1e6))
 
 
 def expiry_of(text: str) -> int | None:

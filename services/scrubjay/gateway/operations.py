@@ -9,7 +9,7 @@ from typing import Any, cast
 from scrubjay.api.base import A, Arguments, Operation, R, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
-from scrubjay.gateway import doctor, health, journal, projects, reads, writes
+from scrubjay.gateway import doctor, forgetting, health, history, journal, projects, reads, snapshots, writes
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.refusals import refusing_outages
@@ -38,6 +38,16 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "reindex": health.reindex,
     "changes": journal.changes,
     "commit": journal.commit,
+    "history": history.versions,
+    "undo": history.undo,
+    "create_snapshot": snapshots.create,
+    "list_snapshots": snapshots.list_all,
+    "browse_snapshot": snapshots.browse,
+    "delete_snapshot": snapshots.remove,
+    "restore_snapshot": snapshots.restore,
+    "purge": forgetting.purge,
+    "prune_history": forgetting.prune,
+    "collect": forgetting.collect,
     "whoami": workspaces.whoami,
     "list_workspaces": workspaces.list_all,
     "create_workspace": workspaces.create,

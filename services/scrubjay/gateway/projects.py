@@ -63,8 +63,7 @@ def bind_folder(backend: Backend, caller: Caller, arguments: projects.BindFolder
 
 
 def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) -> Done:
-    with backend.catalog.reading() as connection:
-        named = find_project(connection, caller.scope, arguments.project)
+    named = named_project(backend, caller, arguments.project)
     require_manager(caller, named)
     folder = backend.folders.status(named.id) if backend.folders else None
     if backend.folders and folder:
@@ -88,6 +87,11 @@ def delete_for_agent(backend: Backend, caller: Caller, arguments: projects.Delet
         raise Refusal(Code.FORBIDDEN, message)
     asked = projects.RemoveProject(project=arguments.name, delete_notes=arguments.delete_notes)
     return remove(backend, caller, asked)
+
+
+def named_project(backend: Backend, caller: Caller, name: str | None) -> Project:
+    with backend.catalog.reading() as connection:
+        return find_project(connection, caller.scope, name or "")
 
 
 def require_manager(caller: Caller, project: Project) -> None:

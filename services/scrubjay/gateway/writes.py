@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import grpc
@@ -74,7 +76,7 @@ def _apply(
         with backend.folders.writing(place.project_id, place.paths):
             place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
     try:
-        with backend.folders.writing(place.project_id, place.paths) as folder_warnings:
+        with backend.folders.writing(place.project_id, place.paths) as warnings:
             reply = fields_of(backend.mutate(method, request, request.request_id))
     except Refusal as refusal:
         # Not refused sooner, as the call may be the repeat of one that has landed.
@@ -85,10 +87,26 @@ def _apply(
             )
             raise Refusal(Code.UNAVAILABLE, message) from None
         raise
-    # They may name any file, and where the folder is.
-    if folder_warnings and not caller.credential.runs_server:
-        folder_warnings = ["Saved, but the server's own folder for this project needs its administrator."]
-    return reply | {"warnings": [*reply.get("warnings", []), *folder_warnings]}
+    return reply | {"warnings": [*reply.get("warnings", []), *folder_warnings(caller, warnings)]}
+
+
+def folder_warnings(caller: Caller, warnings: list[str]) -> list[str]:
+    """They may name any file, and where the folder is."""
+    if warnings and not caller.credential.runs_server:
+        return ["Saved, but the server's own folder for this project needs its administrator."]
+    return warnings
+
+
+@contextmanager
+def in_step(backend: Backend, project_id: str) -> Iterator[None]:
+    """Around a change to files that are not known beforehand, the whole folder is settled."""
+    if backend.folders:
+        backend.folders.rescan(project_id)
+    yield
+    # The change has landed, and the folder catches up by itself.
+    with suppress(Refusal):
+        if backend.folders:
+            backend.folders.rescan(project_id)
 
 
 def _require_fit(backend: Backend, content: str) -> None:

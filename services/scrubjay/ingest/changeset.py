@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from scrubjay.catalog import backlog
 from scrubjay.catalog.files import File
@@ -43,6 +43,10 @@ class Changeset:
     def file_ids(self) -> list[str]:
         return list(dict.fromkeys(revision["file_id"] for revision in self._revisions))
 
+    @property
+    def seq(self) -> int:
+        return self._seq
+
     def read(self, checksum: str) -> bytes:
         data = self._unstored.get(checksum)
         return self._blobs.get(self.project.id, checksum) if data is None else data
@@ -51,11 +55,16 @@ class Changeset:
         return describe_stored(path, checksum, size, self.read, self.settings)
 
     def create(self, content: Content) -> File:
-        self.project.reach.require(content.path)
-        folders.make_room(self.connection, self.project, content.path)
-        row = self._row(content, version=1) | {"id": new_id(), "created_at": self._now}
-        self.connection.execute(_INSERT[files], row)
-        return self._index(row, content, "created")
+        return self._insert(content, new_id(), version=1, created_at=self._now)
+
+    def revive(self, file_id: str, content: Content) -> File:
+        """Brings a deleted file back with its history. One that only left the caller's reach is copied."""
+        of_file = select(revisions).where(revisions.c.file_id == file_id).limit(1)
+        last = self.connection.execute(of_file.order_by(revisions.c.version.desc())).one()
+        if not self.project.reach.has(last.path_key):
+            return self.create(content)
+        created_at = self.connection.execute(of_file.order_by(revisions.c.version)).one().at
+        return self._insert(content, file_id, last.version + 1, created_at)
 
     def update(self, file: File, content: Content) -> File:
         """Give a file new bytes, a new path or both. When it has neither, no revision is made."""
@@ -90,6 +99,13 @@ class Changeset:
         backlog.enqueue(
             self.connection, backlog.Stage.PARSE, dict.fromkeys(self.file_ids, self.project.id), bulk
         )
+
+    def _insert(self, content: Content, file_id: str, version: int, created_at: int) -> File:
+        self.project.reach.require(content.path)
+        folders.make_room(self.connection, self.project, content.path)
+        row = self._row(content, version) | {"id": file_id, "created_at": created_at}
+        self.connection.execute(_INSERT[files], row)
+        return self._index(row, content, "created")
 
     def _row(self, content: Content, version: int) -> dict[str, Any]:
         path_key = fold(content.path)

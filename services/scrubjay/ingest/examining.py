@@ -13,6 +13,7 @@ from sqlalchemy import Connection, exists, func, select
 from scrubjay.catalog.scope import Project, find_project
 from scrubjay.catalog.tables import backlog, files, passages, properties, revisions
 from scrubjay.catalog.values import batches
+from scrubjay.ingest.past.revisions import HAS_BYTES
 from scrubjay.ingest.problems import MOST, problems_of, secrets_of
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -25,7 +26,9 @@ _READERS = 4
 def examine(store: Store, request: pb.ExamineFilesRequest) -> pb.ExamineFilesResponse:
     with store.catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project)
-        stored = select(revisions.c.checksum, revisions.c.size).where(revisions.c.project_id == project.id)
+        stored = select(revisions.c.checksum, revisions.c.size).where(
+            revisions.c.project_id == project.id, HAS_BYTES
+        )
         sizes = dict(
             connection.execute(stored.where(project.reach.clause(revisions.c.path_key)).distinct()).all()
         )
@@ -36,7 +39,7 @@ def examine(store: Store, request: pb.ExamineFilesRequest) -> pb.ExamineFilesRes
         ]
     damaged = list(islice(_damaged(store, project, sizes, request.quick), MOST))
     with store.catalog.reading() as connection:
-        lost = [_lost(connection, project, checksum, fault) for checksum, fault in damaged]
+        lost = [each for checksum, fault in damaged for each in _lost(connection, project, checksum, fault)]
     return pb.ExamineFilesResponse(findings=[*lost, *findings], blobs=len(sizes))
 
 
@@ -59,14 +62,15 @@ def _fault(store: Store, project: Project, quick: bool, checksum: str, size: int
     return "" if digest.hexdigest() == checksum else "damaged"
 
 
-def _lost(connection: Connection, project: Project, checksum: str, fault: str) -> Finding:
+def _lost(connection: Connection, project: Project, checksum: str, fault: str) -> Iterator[Finding]:
+    """Nothing, if it has been pruned meanwhile."""
     having = select(revisions.c.path, revisions.c.version).filter_by(project_id=project.id, checksum=checksum)
-    having = having.where(revisions.c.action != "deleted", project.reach.clause(revisions.c.path_key))
-    path, version = connection.execute(having.order_by(revisions.c.seq.desc()).limit(1)).one()
-    problem = (
-        f"The stored bytes of version {version} are {fault}. Any copy of them, or a backup, can mend it."
-    )
-    return Finding(kind="blob", file_path=path, problem=problem, checksum=checksum)
+    having = having.where(HAS_BYTES, project.reach.clause(revisions.c.path_key))
+    for path, version in connection.execute(having.order_by(revisions.c.seq.desc()).limit(1)):
+        problem = (
+            f"The stored bytes of version {version} are {fault}. Any copy of them, or a backup, can mend it."
+        )
+        yield Finding(kind="blob", file_path=path, problem=problem, checksum=checksum)
 
 
 def _misparsed(connection: Connection, project: Project) -> Iterator[Finding]:

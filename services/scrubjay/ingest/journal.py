@@ -7,7 +7,7 @@ from functools import partial
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import File, file_at
 from scrubjay.catalog.scope import Project, lock_project, require_write
-from scrubjay.ingest import usage
+from scrubjay.ingest import collecting, usage
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe, describe_stored
 from scrubjay.ingest.store import Store
@@ -26,22 +26,29 @@ def commit(store: Store, request: pb.CommitRequest) -> pb.CommitResponse:
     project = store.project(request.scope, request.project)
     prepared = [_prepare(store, project, request.scope, change) for change in request.changes]
 
-    def apply(changes: Changeset) -> pb.CommitResponse:
-        return pb.CommitResponse(
-            outcomes=[_outcome(changes, *pair) for pair in zip(request.changes, prepared, strict=True)]
-        )
-
     inline = zip(request.changes, prepared, strict=True)
     contents = {
         new.checksum: change.content
         for change, new in inline
         if isinstance(new, Content) and change.HasField("content")
     }
+    collections = None
     if contents:
         with store.catalog.writing(durable=False) as connection:
             lock_project(connection, project)
             usage.charge(connection, project, {checksum: len(data) for checksum, data in contents.items()})
+            collections = collecting.collections(connection, project.id)
         store.blobs.put(project.id, contents)
+
+    def apply(changes: Changeset) -> pb.CommitResponse:
+        was_collected = collections != collecting.collections(changes.connection, project.id)
+        return pb.CommitResponse(
+            outcomes=[
+                _outcome(changes, change, _still_stored(store, changes, change, new, was_collected))
+                for change, new in zip(request.changes, prepared, strict=True)
+            ]
+        )
+
     # By now its name may be another project's, which lacks these blobs.
     request.project = project.id
     with store.storing(project):
@@ -66,9 +73,29 @@ def _prepare(store: Store, project: Project, scope: Scope, change: pb.FileChange
             path, change.checksum, size, partial(store.blobs.get, project.id), store.settings
         )
     except MissingBlob:
-        return Refusal(Code.NOT_FOUND, f"Give the content of {change.path}, or upload it first.")
+        return _not_uploaded(change)
     except Refusal as refusal:
         return refusal
+
+
+def _still_stored(
+    store: Store, changes: Changeset, change: pb.FileChange, new: Content | Refusal | str, was_collected: bool
+) -> Content | Refusal | str:
+    """Until the lock was taken, the blob could be collected."""
+    if not isinstance(new, Content):
+        return new
+    if change.HasField("content"):
+        return new._replace(unstored=change.content) if was_collected else new
+    try:
+        store.blobs.size(changes.project.id, new.checksum)
+    except MissingBlob:
+        return _not_uploaded(change)
+    usage.charge(changes.connection, changes.project, {new.checksum: new.size}, enforce=False)
+    return new
+
+
+def _not_uploaded(change: pb.FileChange) -> Refusal:
+    return Refusal(Code.NOT_FOUND, f"Give the content of {change.path}, or upload it first.")
 
 
 def _outcome(changes: Changeset, change: pb.FileChange, prepared: Content | Refusal | str) -> pb.Outcome:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 from contextlib import suppress
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from scrubjay.api.errors import Code, Refusal, require_range
+from scrubjay.api.errors import Refusal, require_range
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import Project, find_project, require_write
-from scrubjay.catalog.tables import revisions
 from scrubjay.ingest import targets
 from scrubjay.ingest.moving import file_or_folder, plan_move
+from scrubjay.ingest.past import lookup
+from scrubjay.ingest.past.revisions import numbered, require_bytes
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
 from scrubjay.notes.encoding import decode
@@ -31,9 +32,11 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
             request.start_line, request.end_line = int(cited[1]), int(cited[2] or cited[1])
     with store.catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project, request.identifier)
-        file = identifiers.resolve(connection, project, request.identifier)
         if request.HasField("version"):
+            file = lookup.find(store, connection, project, request.identifier).file
             file = _as_of(connection, project, file, request.version)
+        else:
+            file = identifiers.resolve(connection, project, request.identifier)
     response = pb.ReadResponse(note=file.keys(project), frontmatter="{}")
     text = _text_of(store, file)
     if text is None:
@@ -87,11 +90,8 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
 
 def _as_of(connection: Connection, project: Project, file: File, version: int) -> File:
     require_range("version", version, 1, file.version)
-    then = select(revisions).where(revisions.c.file_id == file.id, revisions.c.version == version)
-    row = connection.execute(then).one()
-    if not project.reach.has(row.path_key):
-        raise Refusal(Code.NOT_FOUND, f"Version {version} was written outside this key's folders.")
-    return file._replace(checksum=row.checksum, size=row.size, version=version, updated_at=row.at)
+    then = require_bytes(numbered(connection, project, file.id, version))
+    return file._replace(checksum=then.checksum, size=then.size, version=version, updated_at=then.at)
 
 
 def _text_of(store: Store, file: File) -> str | None:

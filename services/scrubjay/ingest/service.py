@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from scrubjay.ingest import (
+    collecting,
     examining,
     feed,
     journal,
@@ -16,6 +17,7 @@ from scrubjay.ingest import (
     transfers,
     writing,
 )
+from scrubjay.ingest.past import forgetting, snapshots, undo, versions
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
 from scrubjay.runtime.background import Background
@@ -24,6 +26,9 @@ from scrubjay.runtime.grpc_server import GrpcServer
 
 def serve(server: GrpcServer, background: Background, store: Store) -> None:
     background.repeat("remove_blobs", partial(projects.remove_blobs, store), store.settings.sweep_seconds)
+    background.repeat(
+        "collect", partial(collecting.collect_everywhere, store, background), pause=24 * 3600, delay=600
+    )
     server.add(
         DESCRIPTOR.services_by_name["IngestService"],
         Write=partial(writing.write, store),
@@ -38,6 +43,19 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         Changes=partial(feed.changes_since, store),
         Upload=partial(transfers.upload, store),
         Download=partial(transfers.download, store),
+        ListVersions=partial(versions.list_versions, store),
+        DiffVersions=partial(versions.diff, store),
+        RestoreVersion=partial(versions.restore, store),
+        FindKeys=partial(undo.find_keys, store),
+        Undo=partial(undo.undo, store),
+        CreateSnapshot=partial(snapshots.create, store),
+        ListSnapshots=partial(snapshots.list_all, store),
+        BrowseSnapshot=partial(snapshots.browse, store),
+        DeleteSnapshot=partial(snapshots.remove, store),
+        RestoreSnapshot=partial(snapshots.restore, store),
+        Purge=partial(forgetting.purge, store),
+        PruneHistory=partial(forgetting.prune, store),
+        Collect=partial(collecting.collect, store),
         CreateProject=partial(projects.create, store),
         ListProjects=partial(projects.list_projects, store),
         SetDefaultProject=partial(projects.set_default, store),

@@ -10,6 +10,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import TypeVar
 
+from google.protobuf.message import Message
 from sqlalchemy import bindparam, insert, select
 
 from scrubjay.api.errors import Code, Refusal
@@ -18,6 +19,7 @@ from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import Project, find_project, require_write
 from scrubjay.catalog.tables import projects, requests
 from scrubjay.ingest.changeset import Changeset
+from scrubjay.rpc.v1 import history_pb2 as history
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
@@ -25,10 +27,20 @@ from scrubjay.runtime.bus import Bus
 from scrubjay.runtime.events import announce
 from scrubjay.runtime.settings import Settings
 
-Mutation = pb.WriteRequest | pb.EditRequest | pb.MoveRequest | pb.DeleteRequest | pb.CommitRequest
-Response = TypeVar(
-    "Response", pb.WriteResponse, pb.EditResponse, pb.MoveResponse, pb.DeleteResponse, pb.CommitResponse
+Mutation = (
+    pb.WriteRequest
+    | pb.EditRequest
+    | pb.MoveRequest
+    | pb.DeleteRequest
+    | pb.CommitRequest
+    | history.RestoreVersionRequest
+    | history.UndoRequest
+    | history.CreateSnapshotRequest
+    | history.DeleteSnapshotRequest
+    | history.RestoreSnapshotRequest
+    | history.PurgeRequest
 )
+Response = TypeVar("Response", bound=Message)
 
 # A commit of more files than this takes the bulk lane.
 _FEW_FILES = 16
@@ -83,6 +95,9 @@ class Store:
                     raise used_request_id(request.request_id)
                 return response_type.FromString(earlier.response)
             response = apply(changes)
+            if getattr(request, "dry_run", False):
+                connection.rollback()
+                return response
             bulk = bulk or len(changes.file_ids) > _FEW_FILES
             changes.record(request.scope, request.request_id, bulk)
             connection.execute(
@@ -108,6 +123,9 @@ def _fingerprint(request: Mutation) -> str:
     change.scope.folders.extend(request.scope.folders)
     if isinstance(change, pb.WriteRequest | pb.EditRequest) and change.metadata:
         change.metadata = json.dumps(json.loads(change.metadata), sort_keys=True)
+    if isinstance(change, history.UndoRequest):
+        # `2h` is a later moment each time that it is sent.
+        change.ClearField("since")
     return hashlib.sha256(
         change.DESCRIPTOR.name.encode() + change.SerializeToString(deterministic=True)
     ).hexdigest()

@@ -9,6 +9,7 @@ from sqlalchemy import exists, select, update
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.scope import Project, lock_project, require_write
 from scrubjay.catalog.tables import blobs, revisions
+from scrubjay.catalog.values import now
 from scrubjay.ingest import usage
 from scrubjay.ingest.content import require_size
 from scrubjay.ingest.store import Store
@@ -35,9 +36,15 @@ def upload(store: Store, requests: Iterator[pb.UploadRequest]) -> pb.UploadRespo
     checksum, size = store.blobs.put_stream(project.id, chunks())
     with store.storing(project), store.catalog.writing() as connection:
         lock_project(connection, project)
+        try:
+            store.blobs.size(project.id, checksum)
+        except MissingBlob:
+            raise Refusal(
+                Code.UNAVAILABLE, "The upload met a collection of unused blobs. Try again."
+            ) from None
         usage.charge(connection, project, {checksum: size}, enforce=False)
         this_blob = update(blobs).where(blobs.c.project_id == project.id, blobs.c.checksum == checksum)
-        connection.execute(this_blob.values(uploader=first.scope.key_id))
+        connection.execute(this_blob.values(uploader=first.scope.key_id, uploaded_at=now()))
     return pb.UploadResponse(checksum=checksum, size=size)
 
 

@@ -43,5 +43,5 @@ def require_room(project: Project, size: int, room: int | None) -> None:
         raise Refusal(
             Code.TOO_LARGE,
             f"This would take workspace {project.workspace} past its quota of {project.quota_bytes:,} bytes, "
-            "in which old versions count too. Remove a project, or ask the server's administrator for more.",
+            "in which old versions count too. Prune its history, or ask the server's administrator for more.",
         )

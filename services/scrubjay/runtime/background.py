@@ -20,9 +20,9 @@ class Background:
         self.stopping = threading.Event()
         self._threads: list[threading.Thread] = []
 
-    def repeat(self, name: str, step: Callable[[], None], pause: float = 0) -> None:
-        """Once started, run `step` again and again, `pause` seconds apart. No failure ends the loop."""
-        thread = threading.Thread(target=self._loop, args=(name, step, pause), name=name, daemon=True)
+    def repeat(self, name: str, step: Callable[[], None], pause: float = 0, delay: float = 0) -> None:
+        """After `delay`, run `step` again and again, `pause` seconds apart. No failure ends the loop."""
+        thread = threading.Thread(target=self._loop, args=(name, step, pause, delay), name=name, daemon=True)
         self._threads.append(thread)
 
     def beat(self, allowance: float = 0) -> None:
@@ -38,8 +38,9 @@ class Background:
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
 
-    def _loop(self, name: str, step: Callable[[], None], pause: float) -> None:
+    def _loop(self, name: str, step: Callable[[], None], pause: float, delay: float) -> None:
         outage = ""
+        self.stopping.wait(delay)
         while not self.stopping.is_set():
             # A step that meets an outage ends too, so a lost store never looks like a stall.
             self.beat()

@@ -14,6 +14,7 @@ from scrubjay.search.chunks import chunks
 from scrubjay.search.context import context
 from scrubjay.search.examining import examine, queue_strays
 from scrubjay.search.finding import find
+from scrubjay.search.forgetting import forget_unused
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
 from scrubjay.search.masking import masked
@@ -34,6 +35,7 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
         Chunks=masked(partial(chunks, pipeline.catalog)),
         ExamineIndexes=partial(examine, pipeline.catalog, indexes),
         QueueStrays=partial(queue_strays, pipeline.catalog, indexes),
+        ForgetUnused=partial(forget_unused, pipeline.catalog, indexes),
         Context=masked(partial(context, pipeline.catalog)),
     )
     indexer = Indexer(pipeline.catalog, indexes)

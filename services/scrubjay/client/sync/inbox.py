@@ -10,11 +10,11 @@ from contextlib import suppress
 from scrubjay.api.errors import Refusal
 from scrubjay.client.sync.disk import View
 from scrubjay.client.sync.files import Changed, Local, chunks_of, explain, open_file, read_open
-from scrubjay.client.sync.merge import LARGEST_MERGE_BYTES, merge
 from scrubjay.client.sync.names import conflict_copy
 from scrubjay.client.sync.records import Base, Head
 from scrubjay.client.sync.replica import Replica
 from scrubjay.client.sync.writer import Displaced, Writer
+from scrubjay.notes.merge import LARGEST_MERGE_BYTES, merge
 from scrubjay.notes.paths import fold, is_note
 
 _DISPLACED_SECONDS = 2.0

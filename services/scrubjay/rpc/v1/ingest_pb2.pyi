@@ -831,6 +831,8 @@ class Revision(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     AT_FIELD_NUMBER: _builtins.int
     KEY_FIELD_NUMBER: _builtins.int
+    AGENT_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     version: _builtins.int
     action: _builtins.str
@@ -840,6 +842,8 @@ class Revision(_message.Message):
     author: _builtins.str
     at: _builtins.str
     key: _builtins.str
+    agent: _builtins.str
+    seq: _builtins.int
     def __init__(
         self,
         *,
@@ -852,10 +856,12 @@ class Revision(_message.Message):
         author: _builtins.str = ...,
         at: _builtins.str = ...,
         key: _builtins.str = ...,
+        agent: _builtins.str = ...,
+        seq: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "at", b"at", "author", b"author", "checksum", b"checksum", "file_path", b"file_path", "id", b"id", "key", b"key", "size", b"size", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "agent", b"agent", "at", b"at", "author", b"author", "checksum", b"checksum", "file_path", b"file_path", "id", b"id", "key", b"key", "seq", b"seq", "size", b"size", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -869,9 +875,11 @@ class ChangesResponse(_message.Message):
     CURSOR_FIELD_NUMBER: _builtins.int
     HAS_MORE_FIELD_NUMBER: _builtins.int
     RESTARTED_FIELD_NUMBER: _builtins.int
+    PROJECT_ID_FIELD_NUMBER: _builtins.int
     cursor: _builtins.str
     has_more: _builtins.bool
     restarted: _builtins.bool
+    project_id: _builtins.str
     @_builtins.property
     def revisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Revision]: ...
     def __init__(
@@ -881,10 +889,11 @@ class ChangesResponse(_message.Message):
         cursor: _builtins.str = ...,
         has_more: _builtins.bool = ...,
         restarted: _builtins.bool = ...,
+        project_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "has_more", b"has_more", "restarted", b"restarted", "revisions", b"revisions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "has_more", b"has_more", "project_id", b"project_id", "restarted", b"restarted", "revisions", b"revisions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from scrubjay.rpc.v1 import history_pb2 as scrubjay_dot_rpc_dot_v1_dot_history__pb2
 from scrubjay.rpc.v1 import ingest_pb2 as scrubjay_dot_rpc_dot_v1_dot_ingest__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
@@ -94,6 +95,71 @@ class IngestServiceStub:
                 '/scrubjay.rpc.v1.IngestService/Download',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DownloadRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DownloadResponse.FromString,
+                _registered_method=True)
+        self.ListVersions = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/ListVersions',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListVersionsRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListVersionsResponse.FromString,
+                _registered_method=True)
+        self.DiffVersions = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/DiffVersions',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DiffVersionsRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DiffVersionsResponse.FromString,
+                _registered_method=True)
+        self.RestoreVersion = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/RestoreVersion',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.FromString,
+                _registered_method=True)
+        self.FindKeys = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/FindKeys',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.FindKeysRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.FindKeysResponse.FromString,
+                _registered_method=True)
+        self.Undo = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/Undo',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.UndoRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.UndoResponse.FromString,
+                _registered_method=True)
+        self.CreateSnapshot = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/CreateSnapshot',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CreateSnapshotRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CreateSnapshotResponse.FromString,
+                _registered_method=True)
+        self.ListSnapshots = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/ListSnapshots',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListSnapshotsRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListSnapshotsResponse.FromString,
+                _registered_method=True)
+        self.BrowseSnapshot = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/BrowseSnapshot',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.BrowseSnapshotRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.BrowseSnapshotResponse.FromString,
+                _registered_method=True)
+        self.DeleteSnapshot = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/DeleteSnapshot',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DeleteSnapshotRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DeleteSnapshotResponse.FromString,
+                _registered_method=True)
+        self.RestoreSnapshot = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/RestoreSnapshot',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreSnapshotRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreSnapshotResponse.FromString,
+                _registered_method=True)
+        self.Purge = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/Purge',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PurgeRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PurgeResponse.FromString,
+                _registered_method=True)
+        self.PruneHistory = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/PruneHistory',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PruneHistoryRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PruneHistoryResponse.FromString,
+                _registered_method=True)
+        self.Collect = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/Collect',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CollectRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CollectResponse.FromString,
                 _registered_method=True)
         self.CreateProject = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/CreateProject',
@@ -210,6 +276,86 @@ class IngestServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListVersions(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DiffVersions(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RestoreVersion(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindKeys(self, request, context):
+        """Which keys an undo would be about, and in which projects.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Undo(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateSnapshot(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSnapshots(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def BrowseSnapshot(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteSnapshot(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RestoreSnapshot(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Purge(self, request, context):
+        """The first two give bytes up, and Collect removes them from the blob store.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PruneHistory(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Collect(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateProject(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -314,6 +460,71 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.Download,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DownloadRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DownloadResponse.SerializeToString,
+            ),
+            'ListVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListVersions,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListVersionsRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListVersionsResponse.SerializeToString,
+            ),
+            'DiffVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.DiffVersions,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DiffVersionsRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DiffVersionsResponse.SerializeToString,
+            ),
+            'RestoreVersion': grpc.unary_unary_rpc_method_handler(
+                    servicer.RestoreVersion,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.SerializeToString,
+            ),
+            'FindKeys': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindKeys,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.FindKeysRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.FindKeysResponse.SerializeToString,
+            ),
+            'Undo': grpc.unary_unary_rpc_method_handler(
+                    servicer.Undo,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.UndoRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.UndoResponse.SerializeToString,
+            ),
+            'CreateSnapshot': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSnapshot,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CreateSnapshotRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CreateSnapshotResponse.SerializeToString,
+            ),
+            'ListSnapshots': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSnapshots,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListSnapshotsRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListSnapshotsResponse.SerializeToString,
+            ),
+            'BrowseSnapshot': grpc.unary_unary_rpc_method_handler(
+                    servicer.BrowseSnapshot,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.BrowseSnapshotRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.BrowseSnapshotResponse.SerializeToString,
+            ),
+            'DeleteSnapshot': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteSnapshot,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DeleteSnapshotRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.DeleteSnapshotResponse.SerializeToString,
+            ),
+            'RestoreSnapshot': grpc.unary_unary_rpc_method_handler(
+                    servicer.RestoreSnapshot,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreSnapshotRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreSnapshotResponse.SerializeToString,
+            ),
+            'Purge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Purge,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PurgeRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PurgeResponse.SerializeToString,
+            ),
+            'PruneHistory': grpc.unary_unary_rpc_method_handler(
+                    servicer.PruneHistory,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PruneHistoryRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.PruneHistoryResponse.SerializeToString,
+            ),
+            'Collect': grpc.unary_unary_rpc_method_handler(
+                    servicer.Collect,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CollectRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.CollectResponse.SerializeToString,
             ),
             'CreateProject': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateProject,
@@ -676,6 +887,357 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/Download',
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DownloadRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DownloadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/ListVersions',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListVersionsRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DiffVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/DiffVersions',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.DiffVersionsRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.DiffVersionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RestoreVersion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/RestoreVersion',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindKeys(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/FindKeys',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.FindKeysRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.FindKeysResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Undo(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/Undo',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.UndoRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.UndoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSnapshot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/CreateSnapshot',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.CreateSnapshotRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.CreateSnapshotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSnapshots(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/ListSnapshots',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListSnapshotsRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ListSnapshotsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def BrowseSnapshot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/BrowseSnapshot',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.BrowseSnapshotRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.BrowseSnapshotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteSnapshot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/DeleteSnapshot',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.DeleteSnapshotRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.DeleteSnapshotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RestoreSnapshot(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/RestoreSnapshot',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreSnapshotRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreSnapshotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Purge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/Purge',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.PurgeRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.PurgeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PruneHistory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/PruneHistory',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.PruneHistoryRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.PruneHistoryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Collect(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/Collect',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.CollectRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.CollectResponse.FromString,
             options,
             channel_credentials,
             insecure,

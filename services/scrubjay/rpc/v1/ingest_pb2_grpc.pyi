@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from scrubjay.rpc.v1 import history_pb2 as _history_pb2
 from scrubjay.rpc.v1 import ingest_pb2 as _ingest_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -47,6 +48,21 @@ class IngestServiceStub:
     Changes: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ChangesRequest, _ingest_pb2.ChangesResponse]
     Upload: _grpc.StreamUnaryMultiCallable[_ingest_pb2.UploadRequest, _ingest_pb2.UploadResponse]
     Download: _grpc.UnaryStreamMultiCallable[_ingest_pb2.DownloadRequest, _ingest_pb2.DownloadResponse]
+    ListVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]
+    DiffVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]
+    RestoreVersion: _grpc.UnaryUnaryMultiCallable[_history_pb2.RestoreVersionRequest, _history_pb2.RestoreVersionResponse]
+    FindKeys: _grpc.UnaryUnaryMultiCallable[_history_pb2.FindKeysRequest, _history_pb2.FindKeysResponse]
+    """Which keys an undo would be about, and in which projects."""
+    Undo: _grpc.UnaryUnaryMultiCallable[_history_pb2.UndoRequest, _history_pb2.UndoResponse]
+    CreateSnapshot: _grpc.UnaryUnaryMultiCallable[_history_pb2.CreateSnapshotRequest, _history_pb2.CreateSnapshotResponse]
+    ListSnapshots: _grpc.UnaryUnaryMultiCallable[_history_pb2.ListSnapshotsRequest, _history_pb2.ListSnapshotsResponse]
+    BrowseSnapshot: _grpc.UnaryUnaryMultiCallable[_history_pb2.BrowseSnapshotRequest, _history_pb2.BrowseSnapshotResponse]
+    DeleteSnapshot: _grpc.UnaryUnaryMultiCallable[_history_pb2.DeleteSnapshotRequest, _history_pb2.DeleteSnapshotResponse]
+    RestoreSnapshot: _grpc.UnaryUnaryMultiCallable[_history_pb2.RestoreSnapshotRequest, _history_pb2.RestoreSnapshotResponse]
+    Purge: _grpc.UnaryUnaryMultiCallable[_history_pb2.PurgeRequest, _history_pb2.PurgeResponse]
+    """The first two give bytes up, and Collect removes them from the blob store."""
+    PruneHistory: _grpc.UnaryUnaryMultiCallable[_history_pb2.PruneHistoryRequest, _history_pb2.PruneHistoryResponse]
+    Collect: _grpc.UnaryUnaryMultiCallable[_history_pb2.CollectRequest, _history_pb2.CollectResponse]
     CreateProject: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.CreateProjectRequest, _ingest_pb2.CreateProjectResponse]
     ListProjects: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListProjectsRequest, _ingest_pb2.ListProjectsResponse]
     SetDefaultProject: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SetDefaultProjectRequest, _ingest_pb2.SetDefaultProjectResponse]
@@ -74,6 +90,21 @@ class IngestServiceAsyncStub(IngestServiceStub):
     Changes: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ChangesRequest, _ingest_pb2.ChangesResponse]  # type: ignore[assignment]
     Upload: _aio.StreamUnaryMultiCallable[_ingest_pb2.UploadRequest, _ingest_pb2.UploadResponse]  # type: ignore[assignment]
     Download: _aio.UnaryStreamMultiCallable[_ingest_pb2.DownloadRequest, _ingest_pb2.DownloadResponse]  # type: ignore[assignment]
+    ListVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]  # type: ignore[assignment]
+    DiffVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]  # type: ignore[assignment]
+    RestoreVersion: _aio.UnaryUnaryMultiCallable[_history_pb2.RestoreVersionRequest, _history_pb2.RestoreVersionResponse]  # type: ignore[assignment]
+    FindKeys: _aio.UnaryUnaryMultiCallable[_history_pb2.FindKeysRequest, _history_pb2.FindKeysResponse]  # type: ignore[assignment]
+    """Which keys an undo would be about, and in which projects."""
+    Undo: _aio.UnaryUnaryMultiCallable[_history_pb2.UndoRequest, _history_pb2.UndoResponse]  # type: ignore[assignment]
+    CreateSnapshot: _aio.UnaryUnaryMultiCallable[_history_pb2.CreateSnapshotRequest, _history_pb2.CreateSnapshotResponse]  # type: ignore[assignment]
+    ListSnapshots: _aio.UnaryUnaryMultiCallable[_history_pb2.ListSnapshotsRequest, _history_pb2.ListSnapshotsResponse]  # type: ignore[assignment]
+    BrowseSnapshot: _aio.UnaryUnaryMultiCallable[_history_pb2.BrowseSnapshotRequest, _history_pb2.BrowseSnapshotResponse]  # type: ignore[assignment]
+    DeleteSnapshot: _aio.UnaryUnaryMultiCallable[_history_pb2.DeleteSnapshotRequest, _history_pb2.DeleteSnapshotResponse]  # type: ignore[assignment]
+    RestoreSnapshot: _aio.UnaryUnaryMultiCallable[_history_pb2.RestoreSnapshotRequest, _history_pb2.RestoreSnapshotResponse]  # type: ignore[assignment]
+    Purge: _aio.UnaryUnaryMultiCallable[_history_pb2.PurgeRequest, _history_pb2.PurgeResponse]  # type: ignore[assignment]
+    """The first two give bytes up, and Collect removes them from the blob store."""
+    PruneHistory: _aio.UnaryUnaryMultiCallable[_history_pb2.PruneHistoryRequest, _history_pb2.PruneHistoryResponse]  # type: ignore[assignment]
+    Collect: _aio.UnaryUnaryMultiCallable[_history_pb2.CollectRequest, _history_pb2.CollectResponse]  # type: ignore[assignment]
     CreateProject: _aio.UnaryUnaryMultiCallable[_ingest_pb2.CreateProjectRequest, _ingest_pb2.CreateProjectResponse]  # type: ignore[assignment]
     ListProjects: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListProjectsRequest, _ingest_pb2.ListProjectsResponse]  # type: ignore[assignment]
     SetDefaultProject: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SetDefaultProjectRequest, _ingest_pb2.SetDefaultProjectResponse]  # type: ignore[assignment]
@@ -170,6 +201,99 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.DownloadRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_ingest_pb2.DownloadResponse], _abc.AsyncIterator[_ingest_pb2.DownloadResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListVersions(
+        self,
+        request: _history_pb2.ListVersionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.ListVersionsResponse, _abc.Awaitable[_history_pb2.ListVersionsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def DiffVersions(
+        self,
+        request: _history_pb2.DiffVersionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.DiffVersionsResponse, _abc.Awaitable[_history_pb2.DiffVersionsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def RestoreVersion(
+        self,
+        request: _history_pb2.RestoreVersionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.RestoreVersionResponse, _abc.Awaitable[_history_pb2.RestoreVersionResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def FindKeys(
+        self,
+        request: _history_pb2.FindKeysRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.FindKeysResponse, _abc.Awaitable[_history_pb2.FindKeysResponse]]:
+        """Which keys an undo would be about, and in which projects."""
+
+    @_abc_1.abstractmethod
+    def Undo(
+        self,
+        request: _history_pb2.UndoRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.UndoResponse, _abc.Awaitable[_history_pb2.UndoResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def CreateSnapshot(
+        self,
+        request: _history_pb2.CreateSnapshotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.CreateSnapshotResponse, _abc.Awaitable[_history_pb2.CreateSnapshotResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ListSnapshots(
+        self,
+        request: _history_pb2.ListSnapshotsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.ListSnapshotsResponse, _abc.Awaitable[_history_pb2.ListSnapshotsResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def BrowseSnapshot(
+        self,
+        request: _history_pb2.BrowseSnapshotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.BrowseSnapshotResponse, _abc.Awaitable[_history_pb2.BrowseSnapshotResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def DeleteSnapshot(
+        self,
+        request: _history_pb2.DeleteSnapshotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.DeleteSnapshotResponse, _abc.Awaitable[_history_pb2.DeleteSnapshotResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def RestoreSnapshot(
+        self,
+        request: _history_pb2.RestoreSnapshotRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.RestoreSnapshotResponse, _abc.Awaitable[_history_pb2.RestoreSnapshotResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Purge(
+        self,
+        request: _history_pb2.PurgeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.PurgeResponse, _abc.Awaitable[_history_pb2.PurgeResponse]]:
+        """The first two give bytes up, and Collect removes them from the blob store."""
+
+    @_abc_1.abstractmethod
+    def PruneHistory(
+        self,
+        request: _history_pb2.PruneHistoryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.PruneHistoryResponse, _abc.Awaitable[_history_pb2.PruneHistoryResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Collect(
+        self,
+        request: _history_pb2.CollectRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.CollectResponse, _abc.Awaitable[_history_pb2.CollectResponse]]: ...
 
     @_abc_1.abstractmethod
     def CreateProject(

@@ -30,6 +30,12 @@ class Blobs(Protocol):
 
     def size(self, project_id: str, checksum: str) -> int: ...
 
+    def sizes(self, project_id: str) -> Iterator[tuple[str, int]]:
+        """The checksum and size of each blob. Those that come or go meanwhile may be left out."""
+
+    def remove(self, project_id: str, checksums: Iterable[str]) -> None:
+        """One that is not there is no error."""
+
     def remove_project(self, project_id: str) -> None: ...
 
 

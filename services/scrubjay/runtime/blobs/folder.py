@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from scrubjay.runtime.blobs import MissingBlob
-from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
+from scrubjay.runtime.blobs.names import CHUNK_BYTES, is_checksum, name_to_read, name_to_write, project_prefix
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.metrics import OUTAGES
 
@@ -75,6 +75,22 @@ class FolderBlobs:
     def size(self, project_id: str, checksum: str) -> int:
         with _reading(checksum):
             return (self._root / name_to_read(project_id, checksum)).stat().st_size
+
+    def sizes(self, project_id: str) -> Iterator[tuple[str, int]]:
+        with (
+            _writing(),
+            suppress(FileNotFoundError),
+            os.scandir(self._root / project_prefix(project_id)) as entries,
+        ):
+            for entry in entries:
+                with suppress(FileNotFoundError):
+                    if is_checksum(entry.name):
+                        yield entry.name, entry.stat().st_size
+
+    def remove(self, project_id: str, checksums: Iterable[str]) -> None:
+        with _writing():
+            for checksum in checksums:
+                (self._root / name_to_write(project_id, checksum)).unlink(missing_ok=True)
 
     def remove_project(self, project_id: str) -> None:
         folder = self._root / project_prefix(project_id)

@@ -18,13 +18,17 @@ def project_prefix(project_id: str) -> str:
     return f"{project_id}/"
 
 
+def is_checksum(name: str) -> bool:
+    return bool(_CHECKSUM.fullmatch(name))
+
+
 def name_to_write(project_id: str, checksum: str) -> str:
-    if not _CHECKSUM.fullmatch(checksum):
+    if not is_checksum(checksum):
         raise ValueError("a checksum is 64 hex digits")
     return project_prefix(project_id) + checksum
 
 
 def name_to_read(project_id: str, checksum: str) -> str:
-    if not _CHECKSUM.fullmatch(checksum):
+    if not is_checksum(checksum):
         raise MissingBlob("a checksum is 64 hex digits")
     return project_prefix(project_id) + checksum

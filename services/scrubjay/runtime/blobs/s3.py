@@ -18,7 +18,7 @@ from minio.error import MinioException, S3Error
 from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError
 
 from scrubjay.runtime.blobs import MissingBlob
-from scrubjay.runtime.blobs.names import CHUNK_BYTES, name_to_read, name_to_write, project_prefix
+from scrubjay.runtime.blobs.names import CHUNK_BYTES, is_checksum, name_to_read, name_to_write, project_prefix
 from scrubjay.runtime.errors import Unavailable, cause_of
 from scrubjay.runtime.metrics import OUTAGES
 from scrubjay.runtime.silence import Silence
@@ -95,15 +95,22 @@ class S3Blobs:
         with self._calling(missing=checksum):
             return self._client.stat_object(self._bucket, name_to_read(project_id, checksum)).size or 0
 
-    def remove_project(self, project_id: str) -> None:
+    def sizes(self, project_id: str) -> Iterator[tuple[str, int]]:
         prefix = project_prefix(project_id)
         with self._calling():
-            if not self._client.bucket_exists(self._bucket):
-                return
-            listed = self._client.list_objects(self._bucket, prefix, recursive=True)
-            doomed = (DeleteObject(blob.object_name) for blob in listed if blob.object_name)
+            if self._client.bucket_exists(self._bucket):
+                for blob in self._client.list_objects(self._bucket, prefix, recursive=True):
+                    if is_checksum(checksum := (blob.object_name or "").removeprefix(prefix)):
+                        yield checksum, blob.size or 0
+
+    def remove(self, project_id: str, checksums: Iterable[str]) -> None:
+        doomed = (DeleteObject(name_to_write(project_id, checksum)) for checksum in checksums)
+        with self._calling():
             for failure in self._client.remove_objects(self._bucket, doomed):
                 raise Unavailable(f"the blob store refused a deletion: {failure.code}")
+
+    def remove_project(self, project_id: str) -> None:
+        self.remove(project_id, (checksum for checksum, _ in self.sizes(project_id)))
 
     def _upload(self, name: str, file: IO[bytes], size: int) -> None:
         def send() -> None:

@@ -37,6 +37,9 @@ class LexicalIndex(Protocol):
     def remove_workspace(self, workspace_id: str) -> None:
         """Once its projects have been removed."""
 
+    def erase_deleted(self) -> None:
+        """Overwrite what removed entries have left on the disk, as far as the store lets us."""
+
     def close(self) -> None: ...
 
 

@@ -93,6 +93,11 @@ class FtsIndex:
     def remove_workspace(self, workspace_id: str) -> None:
         self._file.write(lambda db: db.execute("DELETE FROM generations WHERE workspace = ?", [workspace_id]))
 
+    def erase_deleted(self) -> None:
+        # Until its segments are merged, FTS5 keeps a removed word beside a mark that cancels it.
+        self._file.write(lambda db: db.execute("INSERT INTO postings (postings) VALUES ('optimize')"))
+        self._file.empty_log()
+
     def close(self) -> None:
         self._file.close()
 

@@ -23,6 +23,7 @@ _PRAGMAS = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
+    PRAGMA secure_delete = ON;
     PRAGMA journal_size_limit = 16777216;
 """
 
@@ -46,6 +47,14 @@ class FtsFile:
     def write(self, work: Callable[[sqlite3.Connection], T]) -> T:
         with self._write_lock:
             return self._transact("BEGIN IMMEDIATE", work)
+
+    def empty_log(self) -> None:
+        with self._write_lock:
+            is_busy, *_ = self._transact(
+                "", lambda db: db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            )
+        if is_busy:
+            raise Unavailable("A long search holds the keyword index's log.")
 
     def close(self) -> None:
         with self._pool_lock:

@@ -98,6 +98,9 @@ class MeiliIndex:
         if self._find_generation(_index(workspace_id)):
             self._http.finish([self._http.call("DELETE", f"/indexes/{_index(workspace_id)}")])
 
+    def erase_deleted(self) -> None:
+        """Meilisearch reuses freed pages in its own time."""
+
     def close(self) -> None:
         self._http.close()
 

@@ -357,7 +357,6 @@ def upgrade() -> None:
         sa.Column("id", Key, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("seq", sa.BigInteger(), nullable=False),
-        sa.Column("request_id", sa.Text(), nullable=False),
         sa.Column("author", sa.Text(), nullable=False),
         sa.Column("agent", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from scrubjay.client.sync.merge import merge
+from scrubjay.notes.merge import merge
 
 MERGES = {
     "distant lines": (b"a\nb\nc\n", b"A\nb\nc\n", b"a\nb\nC\n", b"A\nb\nC\n"),

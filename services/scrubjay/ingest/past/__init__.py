@@ -1,0 +1,1 @@
+"""Reading the journal's old revisions, going back to them, and giving them up."""
