@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 import shutil
 import stat
@@ -104,22 +103,12 @@ def _fetched(name: str) -> Path:
 
 
 def _fetch_from_conda(package: str, prefix: Path) -> None:
-    import rattler
-
-    async def fetch() -> None:
-        cache = prefix.parent / "conda"
-        records = await rattler.solve(
-            ["conda-forge"],
-            [package],
-            gateway=rattler.Gateway(cache_dir=cache / "repodata"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=cache / "packages", show_progress=False)
-
-    try:
-        asyncio.run(fetch())
-    except Exception as error:  # rattler's errors have no common base
-        raise Failure(f"cannot fetch {package} from conda-forge; put it on PATH instead. {error}") from error
+    # -P keeps the script's neighbours from hiding modules of the same name.
+    script = [sys.executable, "-P", Path(__file__).with_name("conda_install.py")]
+    done = subprocess.run([*script, package, prefix], capture_output=True, text=True)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2]
+        raise Failure(f"cannot fetch {package} from conda-forge; put it on PATH instead. {cause}")
 
 
 def _fetch_from_debian(name: str, path: Path) -> None:
