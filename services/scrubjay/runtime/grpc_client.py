@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar, cast
 
 import grpc
+from grpc_health.v1.health_pb2 import HealthCheckRequest
+from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from scrubjay.api.errors import Refusal
 from scrubjay.runtime.errors import InDoubt, Unavailable
@@ -70,12 +74,13 @@ _NEVER_SENT = (
     "failed to connect to all addresses",
     "errors resolving",
 )
+_NUMERIC_ADDRESS = re.compile(r"ipv[46]:|\[|[\d.]+:")
 
 
 class Peer(Generic[Stub]):
     def __init__(self, name: str, address: str, token: str, stub: Callable[[grpc.Channel], Stub]) -> None:
-        self._name = name
-        self._token = token
+        self._name, self._address, self._token, self._new_stub = name, address, token, stub
+        self._looking, self._closed = threading.Lock(), False
         self._channel = grpc.insecure_channel(address, _OPTIONS)
         self.stub = stub(self._channel)
 
@@ -102,8 +107,35 @@ class Peer(Generic[Stub]):
                 raise Unavailable(f"The {self._name} service cannot answer: {details}") from None
             OUTAGES.labels(self._name).inc()
             if any(words in details for words in _NEVER_SENT):
+                if not _NUMERIC_ADDRESS.match(self._address) and self._looking.acquire(blocking=False):
+                    threading.Thread(target=self._look_for_replicas, name="lookup", daemon=True).start()
                 raise Unavailable(f"The {self._name} service cannot be reached.") from None
             raise InDoubt(f"The {self._name} service did not answer: {details}") from None
 
     def close(self) -> None:
+        self._closed = True
         self._channel.close()
+
+    def _look_for_replicas(self) -> None:
+        """A service with no replica has no name, and then a channel waits up to two minutes between lookups.
+
+        No option shortens that, but a new channel starts afresh.
+        """
+        try:
+            while not self._closed:
+                channel = grpc.insecure_channel(self._address, _OPTIONS)
+                if _connects(channel) and not self._closed:
+                    # The old one closes itself once its last call has ended.
+                    self._channel, self.stub = channel, self._new_stub(channel)
+                    return
+                channel.close()
+        finally:
+            self._looking.release()
+
+
+def _connects(channel: grpc.Channel) -> bool:
+    try:
+        HealthStub(channel).Check(HealthCheckRequest(), timeout=_SILENT_MS / 1000, wait_for_ready=True)
+    except grpc.RpcError as error:
+        return error.code() != grpc.StatusCode.DEADLINE_EXCEEDED
+    return True
