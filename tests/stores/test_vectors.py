@@ -3,11 +3,13 @@
 import os
 import shutil
 import socket
+from unittest import mock
 
 import pytest
 from qdrant_client import QdrantClient
 
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.search import examining, ranking
 from scrubjay.search.entries import Within, place
 from scrubjay.search.vectors import open_vectors
 from scrubjay.search.vectors.server import ServerVectors
@@ -51,6 +53,18 @@ def test_the_closest_come_first_with_their_cosines(index, workspace):
     assert list(nearest) == best
     assert list(nearest.values()) == pytest.approx([cosines[name] for name in best], abs=1e-5)
     assert index.nearest(within(workspace), question, 0) == {}
+
+
+@pytest.mark.filterwarnings("ignore:Local mode performs exact")
+def test_a_server_is_searched_exactly_for_doctor_and_never_for_a_query(workspace):
+    """Local mode has no graph to miss a point, so this looks at what is asked."""
+    client, file = mock.Mock(wraps=QdrantClient(":memory:")), file_with([vector(1)])
+    index = ServerVectors(client, new_id(), DIMENSIONS)
+    index.replace(workspace, [file])
+    for limit in (max(ranking._DEPTHS), examining._MOST_STRAYS):
+        assert index.nearest(within(workspace), vector(0), limit).keys() == file.entries.keys()
+    query, doctor = (call.kwargs.get("search_params") for call in client.query_points.call_args_list)
+    assert (query, doctor.exact) == (None, True)
 
 
 def test_a_query_sees_only_its_scope(index, workspace):

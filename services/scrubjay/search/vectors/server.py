@@ -28,6 +28,8 @@ T = TypeVar("T")
 
 _WRITES_PER_CALL = 200
 _IDS_PER_CALL = 5_000
+# Only a comparison with the catalog asks for this many. It needs all, and HNSW may miss some.
+_EXACT_FROM = 100_000
 
 
 class ServerVectors:
@@ -66,6 +68,7 @@ class ServerVectors:
                 vector.tolist(),
                 query_filter=_filter(fields),
                 limit=limit,
+                search_params=models.SearchParams(exact=True) if limit >= _EXACT_FROM else None,
                 with_payload=False,
             )
         )
