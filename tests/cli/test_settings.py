@@ -58,3 +58,11 @@ def test_a_bad_setting_reaches_the_user_through_a_background_start(new_home, ref
 def test_every_setting_is_documented():
     page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
     assert Settings.model_fields.keys() - set(re.findall(r"`(\w+)`", page)) == set()
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in Settings.model_fields if name.endswith(("_key", "_token"))]
+)
+def test_a_key_from_a_file_loses_its_newline(home, monkeypatch, name):
+    monkeypatch.setenv(f"SCRUBJAY_{name.upper()}", "c0ffee\r\n")
+    assert getattr(load_settings(home), name) == "c0ffee"

@@ -65,6 +65,8 @@ def _scopes(scopes: str) -> str:
 
 
 HttpUrl = Annotated[str, _url("http", "https")]
+# A Secret made from a file has its newline, which no header can carry.
+Key = Annotated[str, AfterValidator(str.strip)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 LogLevel = Annotated[
     Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(lambda level: str(level).upper())
@@ -79,7 +81,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int | None = Field(None, ge=0, le=65535)
     allowed_hosts: str = ""
-    admin_key: str = Field("", repr=False)
+    admin_key: Key = Field("", repr=False)
 
     public_url: Annotated[str, AfterValidator(_https), AfterValidator(_origin)] = ""
     oidc_issuer: Annotated[str, AfterValidator(_https)] = ""
@@ -90,7 +92,7 @@ class Settings(BaseSettings):
     oidc_trust_email: bool = False
     oidc_keys_seconds: Seconds = 300
 
-    service_token: str = Field("", repr=False)
+    service_token: Key = Field("", repr=False)
     grpc_host: str = "127.0.0.1"
     grpc_port: int = Field(0, ge=0, le=65535)
     ingest_address: str = ""
@@ -100,17 +102,17 @@ class Settings(BaseSettings):
     catalog_url: Annotated[str, _url("postgresql", "postgres")] | None = Field(None, repr=False)
     bus_url: Annotated[str, _url("nats", "tls")] | None = Field(None, repr=False)
     blobs_url: Annotated[HttpUrl, AfterValidator(_bucket)] | None = None
-    blobs_access_key: str = Field("", repr=False)
-    blobs_secret_key: str = Field("", repr=False)
+    blobs_access_key: Key = Field("", repr=False)
+    blobs_secret_key: Key = Field("", repr=False)
     lexical_url: HttpUrl | None = None
-    lexical_key: str = Field("", repr=False)
+    lexical_key: Key = Field("", repr=False)
     vectors_url: HttpUrl | None = None
-    vectors_key: str = Field("", repr=False)
+    vectors_key: Key = Field("", repr=False)
 
     encoder: Literal["onnx", "sentence-transformers", "openai"] = "onnx"
     model: str = "Xenova/all-MiniLM-L6-v2"
     encoder_url: HttpUrl | None = Field(None, validate_default=True)
-    encoder_key: str = Field("", repr=False)
+    encoder_key: Key = Field("", repr=False)
     query_prefix: str = ""
     document_prefix: str = ""
     reranker: str = ""
