@@ -20,9 +20,40 @@ tests:
             exp_annotations:
               summary: No replica of ingest answers.
               runbook: docs/operations.md#scrubjayservicedown
-          - exp_labels: {severity: critical, service: embed, job: scrubjay}
+          - exp_labels: {severity: critical, service: embed}
             exp_annotations:
               summary: No replica of embed answers.
+              runbook: docs/operations.md#scrubjayservicedown
+
+  - name: another installation's pods do not stand in for a service that has none
+    interval: 1m
+    input_series:
+      - {series: 'up{job="scrubjay", namespace="staging", service="gateway"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="staging", service="ingest"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="staging", service="parse"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="staging", service="embed"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="staging", service="search"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="notes", service="gateway"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="notes", service="ingest"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="notes", service="embed"}', values: 1x10}
+      - {series: 'up{job="scrubjay", namespace="notes", service="search"}', values: 1x10}
+    alert_rule_test:
+      - alertname: ScrubjayServiceDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: notes, service: parse}
+            exp_annotations:
+              summary: No replica of parse answers.
+              runbook: docs/operations.md#scrubjayservicedown
+
+  - name: nothing is scraped at all
+    alert_rule_test:
+      - alertname: ScrubjayServiceDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: scrubjay}
+            exp_annotations:
+              summary: No replica of any service answers.
               runbook: docs/operations.md#scrubjayservicedown
 
   - name: one replica that keeps restarting, and not three that restart once

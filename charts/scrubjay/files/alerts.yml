@@ -4,18 +4,21 @@ groups:
   - name: scrubjay-processes
     rules:
       - alert: ScrubjayServiceDown
-        # A service with no pod has no target, and so no `up` to be 0.
+        # A service with no pod has no target, and so no `up` to be 0. Each namespace must have all five.
         expr: |
           max by (namespace, service) (up{job="scrubjay"}) == 0
-          or absent(up{job="scrubjay", service="gateway"})
-          or absent(up{job="scrubjay", service="ingest"})
-          or absent(up{job="scrubjay", service="parse"})
-          or absent(up{job="scrubjay", service="embed"})
-          or absent(up{job="scrubjay", service="search"})
+          or (
+            label_replace(group by (namespace) (up{job="scrubjay"}), "service", "gateway", "", "")
+            or label_replace(group by (namespace) (up{job="scrubjay"}), "service", "ingest", "", "")
+            or label_replace(group by (namespace) (up{job="scrubjay"}), "service", "parse", "", "")
+            or label_replace(group by (namespace) (up{job="scrubjay"}), "service", "embed", "", "")
+            or label_replace(group by (namespace) (up{job="scrubjay"}), "service", "search", "", "")
+          ) unless on (namespace, service) up{job="scrubjay"}
+          or absent(up{job="scrubjay"})
         for: 3m
         labels: {severity: critical}
         annotations:
-          summary: No replica of {{ $labels.service }} answers.
+          summary: No replica of {{ or $labels.service "any service" }} answers.
           runbook: docs/operations.md#scrubjayservicedown
       - alert: ScrubjayRestarting
         expr: max by (namespace, service) (changes(process_start_time_seconds{job="scrubjay"}[30m])) >= 3
