@@ -24,8 +24,8 @@ x-service: &service
   cap_drop: [ALL]
   stop_grace_period: 30s
   networks: [default, stores]
-  # Your own SCRUBJAY_ settings.
-  env_file: [{path: settings.env, required: false}]
+  # Your own SCRUBJAY_ settings override the first file, but not `environment`.
+  env_file: [deploy/observability/tracing.env, {path: settings.env, required: false}]
   healthcheck:
     <<: *health
     test: [CMD, python, -c, "import http.client as h; c = h.HTTPConnection('127.0.0.1:9464'); c.request('GET', '/readyz'); assert c.getresponse().status == 200"]
@@ -38,7 +38,6 @@ x-settings:
     PGPASSWORD: ${POSTGRES_PASSWORD:?run deploy/up.sh}
     SCRUBJAY_METRICS_HOST: 0.0.0.0
     SCRUBJAY_METRICS_PORT: 9464
-    SCRUBJAY_OTLP_ENDPOINT: ${COMPOSE_PROFILES:+http://collector:4318}
   - &backend
     SCRUBJAY_GRPC_HOST: 0.0.0.0
     SCRUBJAY_GRPC_PORT: 50051
@@ -173,6 +172,8 @@ services:
     environment:
       QDRANT__SERVICE__API_KEY: ${QDRANT_KEY:?run deploy/up.sh}
       QDRANT__TELEMETRY_DISABLED: "true"
+    # A container may start with 1,024, and Qdrant asks for at least 10,000.
+    ulimits: {nofile: 65535}
     volumes: ["qdrant:/qdrant/storage"]
     healthcheck:
       <<: *health

@@ -141,8 +141,9 @@ stores:
     # https://host:6333. Name the port, even if it is 443.
     url: ""
     image: qdrant/qdrant:v1.20.2
-    command: []
-    args: []
+    # A container may start with 1,024 open files at most, and Qdrant asks for at least 10,000.
+    command: [sh, -c]
+    args: ["ulimit -n `ulimit -Hn`; exec ./entrypoint.sh"]
     storage: 10Gi
     resources: {requests: {cpu: 100m, memory: 256Mi}, limits: {memory: 2Gi}}
 

@@ -9,7 +9,7 @@ import yaml
 
 from devtools.programs import program
 from devtools.project import ROOT
-from tests.deploy.chart import CHART
+from tests.deploy.chart import CHART, Rendered
 from tests.deploy.compose import Compose
 from tests.deploy.containers import SERVICES, STORES
 
@@ -56,6 +56,22 @@ def test_the_stores_are_the_charts(everything):
     assert {name: everything[name]["image"] for name in STORES} == {
         name: stores[name]["image"] for name in STORES
     }
+
+
+def test_stores_get_more_than_a_containers_limits_in_the_chart_too(everything, tmp_path):
+    rendered = Rendered({})
+    postgres = rendered.pods["postgres"]["spec"]
+    mounts = {mount["mountPath"]: mount["name"] for mount in postgres["containers"][0]["volumeMounts"]}
+    size = f"{int(everything['postgres']['shm_size']) >> 20}Mi"
+    assert {"name": mounts["/dev/shm"], "emptyDir": {"medium": "Memory", "sizeLimit": size}} in postgres[
+        "volumes"
+    ]
+
+    (tmp_path / "entrypoint.sh").write_text("#!/bin/sh\nulimit -n\n")
+    (tmp_path / "entrypoint.sh").chmod(0o755)
+    command = ["sh", "-c", 'ulimit -Sn 1024; exec "$@"', "sh", *rendered.containers()["qdrant"].command]
+    open_files = int(subprocess.check_output(command, cwd=tmp_path))
+    assert min(open_files, everything["qdrant"]["ulimits"]["nofile"]) >= 10_000
 
 
 def test_every_mounted_file_exists(everything):

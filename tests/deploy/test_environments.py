@@ -102,3 +102,14 @@ def test_compose(tmp_path):
     settings = loaded(compose.containers(COMPOSE_PROFILES="observability"))
     assert {each.otlp_endpoint for each in settings.values()} == {"http://collector:4318"}
     assert settings["gateway"].rate_limit == 60
+
+    (tmp_path / "settings.env").write_text("SCRUBJAY_OTLP_ENDPOINT=https://traces.example.com\n")
+    for env in ({}, {"COMPOSE_PROFILES": "observability"}):
+        settings = loaded(compose.containers(**env))
+        assert {each.otlp_endpoint for each in settings.values()} == {"https://traces.example.com"}
+
+    # Where the docs say to put it.
+    (tmp_path / "settings.env").unlink()
+    with (tmp_path / ".env").open("a") as file:
+        file.write("COMPOSE_PROFILES=observability\n")
+    assert loaded(compose.containers())["parse"].otlp_endpoint == "http://collector:4318"

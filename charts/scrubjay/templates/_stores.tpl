@@ -10,6 +10,8 @@ env:
 ready:
   exec: {command: [pg_isready, --host=127.0.0.1, --port=5432, --username=scrubjay]}
 scratch: {sockets: /var/run/postgresql}
+# Parallel queries fail when they outgrow a container's usual 64 MB.
+sharedMemory: 256Mi
 {{- end }}
 
 {{- define "scrubjay.server.nats" -}}

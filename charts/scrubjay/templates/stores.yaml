@@ -48,7 +48,13 @@ spec:
             {{- range $volume, $path := $scratch }}
             - {name: {{ $volume }}, mountPath: {{ $path }}}
             {{- end }}
+            {{- if $server.sharedMemory }}
+            - {name: shm, mountPath: /dev/shm}
+            {{- end }}
       volumes:
+        {{- with $server.sharedMemory }}
+        - {name: shm, emptyDir: {medium: Memory, sizeLimit: {{ . }}}}
+        {{- end }}
         {{- range $volume, $_ := $scratch }}
         - {name: {{ $volume }}, emptyDir: {}}
         {{- end }}
