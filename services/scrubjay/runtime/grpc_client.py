@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from typing import Generic, TypeVar, cast
 
 import grpc
-from grpc_health.v1.health_pb2 import HealthCheckRequest
-from grpc_health.v1.health_pb2_grpc import HealthStub
 
 from scrubjay.api.errors import Refusal
 from scrubjay.runtime.errors import InDoubt, Unavailable
@@ -134,8 +132,9 @@ class Peer(Generic[Stub]):
 
 
 def _connects(channel: grpc.Channel) -> bool:
+    check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = channel.unary_unary("/grpc.health.v1.Health/Check")
     try:
-        HealthStub(channel).Check(HealthCheckRequest(), timeout=_SILENT_MS / 1000, wait_for_ready=True)
+        check(b"", timeout=_SILENT_MS / 1000, wait_for_ready=True)
     except grpc.RpcError as error:
         return error.code() != grpc.StatusCode.DEADLINE_EXCEEDED
     return True
