@@ -44,8 +44,8 @@ def index(
 
 def plan_upload(project: Project, folder: Path, confirm_deletions: bool) -> Rescanned:
     from scrubjay.client.sync.disk import disk_of
+    from scrubjay.client.sync.dry_run import plan
     from scrubjay.client.sync.engine import Engine
-    from scrubjay.client.sync.plan import plan
     from scrubjay.client.sync.replica import MIRROR
     from scrubjay.client.sync.upload import SEND_ONLY
 

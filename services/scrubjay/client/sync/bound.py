@@ -17,11 +17,11 @@ from scrubjay.client.sync import gate
 from scrubjay.client.sync.bindings import Bindings
 from scrubjay.client.sync.comparing import differences
 from scrubjay.client.sync.disk import Disk
+from scrubjay.client.sync.dry_run import plan
 from scrubjay.client.sync.engine import Engine
 from scrubjay.client.sync.files import explain
 from scrubjay.client.sync.ignore import Selection
 from scrubjay.client.sync.names import printable
-from scrubjay.client.sync.plan import plan
 from scrubjay.client.sync.replica import MIRROR, Policy
 from scrubjay.client.sync.stale import is_stale
 from scrubjay.client.sync.worker import Worker
