@@ -8,8 +8,9 @@ import watchfiles
 from scrubjay.api.errors import Refusal
 from scrubjay.client.sync.bindings import Bindings
 from scrubjay.client.sync.bound import BoundFolders
-from scrubjay.client.sync.upload import upload_folder
+from scrubjay.client.sync.one_way import first_upload
 from tests.folders.helpers import eventually, heads, notes
+from tests.support.laptop import team_folder
 from tests.support.project import read_files, write_files
 
 
@@ -89,16 +90,15 @@ def test_uploading_only_sends(remote, unbound, tmp_path):
     before, progress = read_files(folder), []
 
     def upload():
-        left_out = upload_folder(
-            remote, unbound.id, folder, tmp_path / "state", lambda *at: progress.append(at)
-        )
-        return [problem.file_path for problem in left_out]
+        target = team_folder(remote, unbound.id, tmp_path)
+        target.progress = lambda *at: progress.append(at)
+        return [problem.file_path for problem in first_upload(target)]
 
     assert upload() == ["both.md"]
     assert progress == [(0, 121), (100, 121), (121, 121)]
     assert read_files(folder) == before
     assert unbound.stored("both.md") == b"theirs\n"
-    assert Bindings(tmp_path / "state", "team").all() == {unbound.id: folder.resolve()}
+    assert Bindings(tmp_path / "home/folders", "team").all() == {unbound.id: folder.resolve()}
 
     (folder / "note 0.md").unlink()
     write_files(folder, {".gitignore": "note 1.md\n", "note 2.md": "edited\n"})
@@ -108,7 +108,7 @@ def test_uploading_only_sends(remote, unbound, tmp_path):
 
 
 def test_uploading_does_not_load_the_watcher():
-    code = "import sys, scrubjay.client.sync.upload; sys.exit('watchfiles' in sys.modules)"
+    code = "import sys, scrubjay.client.sync.one_way; sys.exit('watchfiles' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -15,8 +15,9 @@ from scrubjay.api.health import STATUS
 from scrubjay.api.writing import WRITE
 from scrubjay.client import connection
 from scrubjay.client.sdk import Client
-from scrubjay.client.sync.upload import upload_folder
+from scrubjay.client.sync.one_way import first_upload
 from tests.support.agent import Refused
+from tests.support.laptop import team_folder
 from tests.support.product import Product
 from tests.support.project import write_files
 from tests.support.waiting import wait_until
@@ -121,7 +122,7 @@ def test_a_large_file_is_sent_again_from_its_start(embedded, tmp_path):
     (tmp_path / "vault").mkdir()
     (tmp_path / "vault" / "scan.bin").write_bytes(data)
     with limiting(embedded.url, each_route_once) as (url, requests), Client(url, embedded.key) as client:
-        assert upload_folder(client, project.id, tmp_path / "vault", tmp_path / "state", print) == []
+        assert first_upload(team_folder(client, project.id, tmp_path)) == []
         assert b"".join(client.download(project.id, hashlib.sha256(data).hexdigest())) == data
     assert (requests.count("PUT /api/v1/blobs"), project.paths()) == (2, ["scan.bin"])
     project.remove()
@@ -148,6 +149,6 @@ def test_a_folder_upload_outlasts_the_servers_own_limit(embedded, tmp_path):
                 return super().upload(project, chunks)
 
         with Drained(team.url, slow.key) as client:
-            assert upload_folder(client, project["id"], tmp_path / "vault", tmp_path / "state", print) == []
+            assert first_upload(team_folder(client, project["id"], tmp_path)) == []
         revisions = team.owner.call("changes", project="notes")["revisions"]
     assert {each["file_path"]: each["size"] for each in revisions} == {"scan.bin": 10_240_000, "Note.md": 6}

@@ -27,6 +27,7 @@ class Whoami(Reply):
     read_only: bool
     manages: bool = Field(description="Whether it may manage access, as far as the role allows.")
     workspaces: list[str]
+    folders: list[str] = Field(default=[], description="The folders that the key is limited to, if any.")
 
     def as_text(self) -> str:
         rights = "read-only" if self.read_only else "manages access" if self.manages else "reads and writes"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import typer
 
-from scrubjay.cli import keys, login, shares, teams
+from scrubjay.cli import keys, login, shares, syncing, teams
 from scrubjay.cli.calling import JsonOption, use_cloud
 from scrubjay.cli.output import show
 
@@ -14,6 +14,7 @@ app = typer.Typer(help="Work with a team server.", no_args_is_help=True, callbac
 workspace = typer.Typer(help="List your workspaces, and choose the usual one.", no_args_is_help=True)
 workspace.command("list")(teams.list_workspaces)
 app.add_typer(login.app)
+app.add_typer(syncing.app)
 app.add_typer(workspace, name="workspace")
 app.add_typer(keys.app, name="api-key")
 app.add_typer(shares.app, name="share")

@@ -20,10 +20,11 @@ from scrubjay.cli.calling import (
     absolute,
     all_projects,
     call,
-    client,
     or_default,
+    use_cloud,
 )
 from scrubjay.cli.output import say, show
+from scrubjay.cli.team_folders import binding, joined_if_empty, require_free
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
@@ -51,14 +52,21 @@ def add(
     default: Annotated[bool, typer.Option("--default", help="Make it the default project.")] = False,
     visibility: VisibilityOption = None,
     workspace: WorkspaceOption = None,
+    cloud: Annotated[bool, typer.Option("--cloud", help="Add it on the server of `cloud login`.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Add a project. The embedded server keeps the folder in step; a team server gets a copy of it."""
+    """Add a project. The embedded server keeps the folder in step; with a team server, `cloud sync` does."""
     from scrubjay.api.projects import PROJECT
     from scrubjay.client.connection import team_server
 
     folder = absolute(folder) if folder else None
-    to_upload = _existing(folder) if folder and team_server() else None
+    if cloud:
+        use_cloud()
+    to_upload = None
+    if folder and (cloud or team_server()):
+        if joined_if_empty(f"{workspace}/{name}" if workspace else name, folder, as_json):
+            return
+        to_upload = require_free(_existing(folder))
     bound = str(folder) if folder and not to_upload else None
     is_new = bound and not os.path.lexists(bound)
     where = {"name": name, "path": bound, "workspace": workspace}
@@ -184,15 +192,14 @@ def _index(project: Project, to_upload: Path | None, wait: bool, as_json: bool) 
 
 
 def _upload(project: Project, folder: Path, progress: Callable[[int, int], None]) -> list[Problem]:
-    from scrubjay.client.sync.upload import upload_folder
+    from scrubjay.client.connection import team_server
+    from scrubjay.client.sync.one_way import first_upload
 
-    home = Home.from_environment()
-    home.create()
+    target = binding(project, folder)
+    target.progress = progress
     try:
-        return upload_folder(client(), project.id, folder, home.sync_state, progress)
+        return first_upload(target)
     except (Refusal, KeyboardInterrupt):
-        say(
-            f"The upload is incomplete. To go on: scrubjay project index {shlex.quote(project.name)}",
-            sys.stderr,
-        )
+        command = "project index" if team_server() else "cloud push --project"
+        say(f"The upload is incomplete. To go on: scrubjay {command} {shlex.quote(project.name)}", sys.stderr)
         raise

@@ -22,6 +22,8 @@ class Task(NamedTuple):
     found: Found | None = None
     # Probably unchanged, or known to be stuck.
     recheck: bool = False
+    # What the server would send for it.
+    incoming_bytes: int = 0
 
 
 def differences(replica: Replica, scan: Scan) -> list[Task]:
@@ -67,14 +69,14 @@ class Backlog:
             else:
                 self._bulk[key] = task
 
-    def take(self) -> tuple[list[Task], bool]:
-        """The next batch, and whether it is part of an import."""
+    def take(self, at_least: int) -> tuple[list[Task], bool]:
+        """The next batch, and whether it is part of an import. Size ends it only after `at_least` files."""
         lane = self._single or self._bulk
         keys, size = [], 0
         for key, task in lane.items():
             keys.append(key)
-            size += task.found.size if task.found else 0
-            if len(keys) == COMMIT_FILES or size > COMMIT_BYTES:
+            size += task.found.size if task.found else task.incoming_bytes
+            if len(keys) == COMMIT_FILES or (size > COMMIT_BYTES and len(keys) >= at_least):
                 break
         return [lane.pop(key) for key in keys], lane is self._bulk
 

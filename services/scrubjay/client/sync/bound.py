@@ -12,7 +12,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import FolderStatus, Problem
 from scrubjay.client.remote import Remote
 from scrubjay.client.sync import gate
-from scrubjay.client.sync.bindings import Bindings
+from scrubjay.client.sync.bindings import Bindings, is_inside, overlap, require_no_team_folder
 from scrubjay.client.sync.comparing import differences
 from scrubjay.client.sync.disk import Disk
 from scrubjay.client.sync.engine import Engine
@@ -59,9 +59,7 @@ class BoundFolders:
             cause = explain(error) if isinstance(error, OSError) else error
             raise _refuse(folder, f"cannot be used ({cause}). Give another folder") from None
         notes = self._home / "notes"
-        if _is_inside(path, self._state_dir) or (
-            _is_inside(path, self._home) and not _is_inside(path, notes)
-        ):
+        if is_inside(path, self._state_dir) or (is_inside(path, self._home) and not is_inside(path, notes)):
             raise _refuse(path, f"holds Scrubjay's own data. Give another folder, such as {notes}")
         self._refuse_overlap(path)
         return path
@@ -144,22 +142,9 @@ class BoundFolders:
     def _refuse_overlap(self, folder: Path, but_for: str | None = None) -> None:
         for project_id, worker in self._workers.copy().items():
             other = worker.folder
-            if project_id != but_for and (self._reaches(other, folder) or self._reaches(folder, other)):
+            if project_id != but_for and overlap(folder, other, self._home):
                 raise _refuse(folder, f"overlaps {other}, which another project has. Give a separate folder")
-
-    def _reaches(self, outer: Path, inner: Path) -> bool:
-        skipped = _is_inside(inner, self._home) and not _is_inside(outer, self._home)
-        return _is_inside(inner, outer) and not skipped
-
-
-def _is_inside(inner: Path, outer: Path) -> bool:
-    inner = inner.resolve()
-    for place in (inner, *inner.parents):
-        # Comparing files as well as names covers disks that ignore case.
-        with suppress(OSError):
-            if place == outer.resolve() or place.samefile(outer):
-                return True
-    return False
+        require_no_team_folder(self._state_dir, self._home, folder)
 
 
 def _refuse(folder: object, cause: str) -> Refusal:

@@ -14,6 +14,10 @@ class Step(Enum):
     REMOVE = auto()
     MERGE = auto()
     KEEP_BOTH = auto()
+    # Never decided. A policy puts these in place of others.
+    LEAVE = auto()
+    SEND_COPY = auto()
+    REPORT_CLASH = auto()
 
 
 def decide(base: str | None, local: str | None, remote: str | None, newer: Container[str] = ()) -> Step:

@@ -24,7 +24,7 @@ from scrubjay.client.sync.outbox import COMMIT_FILES
 from scrubjay.client.sync.replica import Policy, Replica
 from scrubjay.client.sync.scan import VANISHED, Scan
 from scrubjay.client.sync.settle import Terms, settle
-from scrubjay.client.sync.staging import stage
+from scrubjay.client.sync.staging import spooling, stage
 from scrubjay.client.sync.state import State
 from scrubjay.client.sync.store import Store
 from scrubjay.client.sync.turns import Turns
@@ -37,6 +37,7 @@ GRACE_SECONDS = 0.5
 class Engine:
     def __init__(self, remote: Remote, project_id: str, disk: Disk, state_file: Path, policy: Policy) -> None:
         self.replica = Replica(remote, project_id, disk, State(Store(state_file, disk.root)), policy)
+        self._spool_folder = state_file.parent
         self.inbox = Inbox(self.replica)
         # Guards the replica and the folder. Never held for more than a batch.
         self.turns = Turns()
@@ -48,7 +49,7 @@ class Engine:
         self._stepping = Turns()
         self._in_hand = 0
         self._scan_problems: dict[str, str] = {}
-        self._unreadable: set[str] = set()
+        self.unreadable: set[str] = set()
 
     def is_ready(self) -> bool:
         """Whether the folder is there to be synced. Call it with the turn held."""
@@ -66,6 +67,7 @@ class Engine:
             self._backlog.add(differences(self.replica, scan))
             if whole:
                 self.replica.disk.forget_listings()
+                self.replica.restarted = False
             if whole and self.was_away:
                 self.replica.pull()
                 self._queue_leftovers()
@@ -76,7 +78,7 @@ class Engine:
                 if not is_within(fold(path), scan.scopes)
                 or (reason == VANISHED and not whole and fold(path) not in scan.files)
             } | scan.problems
-            self._unreadable = (self._unreadable | scan.unreadable) & self._scan_problems.keys()
+            self.unreadable = (self.unreadable | scan.unreadable) & self._scan_problems.keys()
         for path in scan.litter if self.replica.policy.writes_folder else ():
             with suppress(OSError):
                 (self.replica.disk.root / path).unlink()
@@ -84,7 +86,7 @@ class Engine:
 
     def troubled_folders(self) -> set[str]:
         """Those that may come back with no event to say so."""
-        return self._unreadable | self.replica.verdict.emptied
+        return {""} if self.replica.restarted else self.unreadable | self.replica.verdict.emptied
 
     def poll(self) -> None:
         """Queues what others committed, and whatever could not be settled before."""
@@ -102,12 +104,14 @@ class Engine:
                 if self._backlog and not self.is_ready():
                     self._backlog.clear()
                 self._in_hand = min(len(self._backlog), COMMIT_FILES)
-                tasks, bulk = self._backlog.take()
+                tasks, bulk = self._backlog.take(self.replica.policy.transfers_at_once)
             if not tasks:
                 return False
             try:
                 staged = stage(self.replica, (task.found for task in tasks if task.found))
-                self._settle([task.path for task in tasks], Terms(bulk=bulk, staged=staged))
+                paths = [task.path for task in tasks]
+                with spooling(self.replica, paths, self._spool_folder):
+                    self._settle(paths, Terms(bulk=bulk, staged=staged))
             except BaseException:
                 with self.turns:
                     self._backlog.add(tasks)
@@ -199,7 +203,8 @@ class Engine:
     def _queue_leftovers(self) -> None:
         state = self.replica.state
         arrivals = state.arrivals(state.incoming) if self.replica.policy.writes_folder else []
-        self._backlog.add(Task(path, recheck=True) for path in (*arrivals, *self.replica.postponed.values()))
+        heads = {path: state.remote(fold(path)) for path in (*arrivals, *self.replica.postponed.values())}
+        self._backlog.add(Task(path, None, True, head.size if head else 0) for path, head in heads.items())
 
     def _note_vanished(self, tasks: list[Task]) -> None:
         new = (task.path for task in tasks if task.found and fold(task.path) not in self.replica.state.bases)

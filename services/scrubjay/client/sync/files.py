@@ -9,12 +9,14 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from scrubjay.api.journal import INLINE_BYTES
 
 _CHUNK_BYTES = 1024 * 1024
 _SECOND_NS = 1_000_000_000
+# How long a stamp may stay the same across an edit, where times have fractions of a second.
+FINE_TICK_SECONDS = 0.05
 _WINDOWS_JUNCTION = 0xA0000003
 # Neither follow a link nor wait on a pipe that has just taken the file's place.
 _CAREFULLY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
@@ -59,7 +61,7 @@ def stamp_of(status: os.stat_result) -> str:
 
 def is_aged(status: os.stat_result) -> bool:
     # File systems that keep whole seconds may round to two; the others follow the clock's tick.
-    tick = _SECOND_NS // 20 if status.st_mtime_ns % _SECOND_NS else 3 * _SECOND_NS
+    tick = _SECOND_NS * (FINE_TICK_SECONDS if status.st_mtime_ns % _SECOND_NS else 3)
     now = time.time_ns()
     return abs(now - status.st_mtime_ns) > tick and abs(now - status.st_ctime_ns) > tick
 
@@ -83,7 +85,7 @@ def open_file(file: str) -> BinaryIO:
         raise Changed from None
 
 
-def chunks_of(opened: BinaryIO) -> Iterator[bytes]:
+def chunks_of(opened: IO[bytes]) -> Iterator[bytes]:
     opened.seek(0)
     while chunk := opened.read(_CHUNK_BYTES):
         yield chunk

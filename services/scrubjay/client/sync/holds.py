@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
 from scrubjay.client.sync.disk import View
 from scrubjay.client.sync.files import explain
 from scrubjay.client.sync.missing import Missing
 from scrubjay.client.sync.names import parents
+from scrubjay.client.sync.scan import Scan
 from scrubjay.client.sync.state import State
 
 # A folder that has lost every file counts as emptied if it had this many.
@@ -40,7 +42,8 @@ class Holds:
     until its own files return or their deletion is confirmed.
     """
 
-    def __init__(self, view: View, state: State, missing: Missing) -> None:
+    def __init__(self, view: View, state: State, missing: Missing, is_shared: bool) -> None:
+        self._is_shared = is_shared
         self._view = view
         self._state = state
         self._missing = missing
@@ -59,7 +62,7 @@ class Holds:
         """The key of the outermost emptied folder that holds `key`."""
         outermost = None
         for folder in parents(key):
-            if len(self._state.under(folder)) >= EMPTIED_FILES:
+            if len(self._state.under(folder)) >= EMPTIED_FILES or (not folder and self._is_bare):
                 if not self._is_emptied(folder):
                     break
                 outermost = folder
@@ -73,7 +76,8 @@ class Holds:
 
     def describe(self, folder: str) -> str:
         place = self._view.disk.root / self.spelled(folder)
-        return f"all {len(self._state.under(folder))} files of {place} are gone"
+        count = len(self._state.under(folder))
+        return f"all {count} files of {place} are gone" if count > 1 else f"{place} is empty"
 
     def judge(self) -> Verdict:
         verdict, emptied = Verdict(), set()
@@ -87,12 +91,38 @@ class Holds:
         if self._missing.hidden:
             verdict.reasons.append(f"{len(self._missing.hidden)} files are in folders that cannot be read")
         count = len(verdict.deletable)
-        # Once held, they stay held: new notes must not make the loss look small.
-        most = 2 * count > len(self._state.bases) or self._state.facts.get("too_many")
-        if count >= VERY_MANY_FILES or (count >= MANY_FILES and most):
+        if self._are_too_many(count, "too_many"):
             verdict.too_many, verdict.deletable = set(verdict.deletable), []
             verdict.reasons.append(f"{count} files were deleted at once")
         return verdict
+
+    @cached_property
+    def removals(self) -> set[str]:
+        """The keys that the server deleted, if they are too many to take out of the folder unasked."""
+        state = self._state
+        if not self._is_shared:
+            return set()
+        keys = {
+            key
+            for key, change in state.incoming.items()
+            if not change.head and key in state.bases and not state.remote_key(state.bases[key].head.id)
+        }
+        everything = len(keys) == len(state.bases) >= EMPTIED_FILES
+        was_held = len(keys) >= EMPTIED_FILES and state.facts.get("too_many_removals")
+        is_held = everything or was_held or self._are_too_many(len(keys), "too_many_removals")
+        state.set_fact("too_many_removals", "yes" if is_held else "")
+        return keys if is_held else set()
+
+    def _are_too_many(self, count: int, held_before: str) -> bool:
+        # Once held, they stay held: new notes must not make the loss look small.
+        most = 2 * count > len(self._state.bases) or bool(self._state.facts.get(held_before))
+        return count >= VERY_MANY_FILES or (count >= MANY_FILES and most)
+
+    @cached_property
+    def _is_bare(self) -> bool:
+        """A shared folder with nothing left in it is asked about, however little it held."""
+        had_files = self._is_shared and bool(self._state.bases)
+        return had_files and self._is_emptied("") and not Scan(self._view, [""]).files
 
     def _is_emptied(self, folder: str) -> bool:
         if folder not in self._emptied:

@@ -12,7 +12,7 @@ from scrubjay.client.sync.disk import View
 from scrubjay.client.sync.files import Changed, Local, chunks_of, explain, open_file, read_open
 from scrubjay.client.sync.merge import LARGEST_MERGE_BYTES, merge
 from scrubjay.client.sync.names import conflict_copy
-from scrubjay.client.sync.records import Base, Head
+from scrubjay.client.sync.records import Base, Done, Head
 from scrubjay.client.sync.replica import Replica
 from scrubjay.client.sync.writer import Displaced, Writer
 from scrubjay.notes.paths import fold, is_note
@@ -29,12 +29,13 @@ class Inbox:
         self.writer = Writer(replica.disk)
 
     def fetch(self, key: str, head: Head, path: str, replacing: Local | None) -> None:
-        found = self.writer.write(path, self._replica.download(head.checksum), replacing)
-        self._replica.state.agree(key, Base.of(head, found))
+        self._take(key, head, path, replacing)
+        self._replica.announce(Done("download", path))
 
     def remove(self, key: str, local: Local) -> None:
         self.writer.remove(local)
         self._replica.state.agree(key, None)
+        self._replica.announce(Done("delete-local", local.path))
 
     def follow_move(self, key: str, base: Base, local: Local, head: Head, path: str) -> None:
         """Renames the file as it is, hand edits and all. Its content is settled afterwards."""
@@ -44,6 +45,7 @@ class Inbox:
             if self._replica.state.remote(key) is None:
                 self._replica.state.agree(key, None)
         self._replica.state.set_base(fold(path), Base(base.head._replace(path=head.path), path))
+        self._replica.announce(Done("move-local", local.path, path))
 
     def merge(self, key: str, base: Base, local: Local, head: Head) -> str:
         merged = None
@@ -56,12 +58,14 @@ class Inbox:
         if merged != local.content:
             self.writer.write(local.path, [merged], local)
         self._replica.state.agree(key, Base(head, local.path))
+        self._replica.announce(Done("merge", local.path))
         return local.path
 
     def keep_both(self, key: str, local: Local, head: Head) -> str:
         with open_file(self._replica.disk.full(local.path)) as opened:
             copy = self._write_copy(local, chunks_of(opened))
-        self.fetch(key, head, local.path, local)
+        self._take(key, head, local.path, local)
+        self._replica.announce(Done("conflict", local.path, copy))
         return copy
 
     def rescue(self, everything: bool = False) -> list[str]:
@@ -91,6 +95,10 @@ class Inbox:
             self.rescue(everything=True)
         for displaced in self.writer.displaced:
             displaced.opened.close()
+
+    def _take(self, key: str, head: Head, path: str, replacing: Local | None) -> None:
+        found = self.writer.write(path, self._replica.download(head.checksum), replacing)
+        self._replica.state.agree(key, Base.of(head, found))
 
     def _rescue(self, displaced: Displaced) -> list[str]:
         expected = displaced.expected

@@ -21,11 +21,13 @@ class Moves:
 
     def follow(self, key: str, local: Local) -> list[str]:
         """Returns the key at the other end of the rename, if this file is part of one."""
+        if not self._replica.policy.follows_moves:
+            return []
         base = self._state.bases.get(key)
         return self._known_file(key, base, local) if base else self._new_file(key, local)
 
     def _new_file(self, key: str, local: Local) -> list[str]:
-        if self._state.remote(key) or key in self._replica.refused:
+        if self._state.remote(key) or not self._can_send(key):
             return []
         missing = self._replica.missing
         for source in missing.candidates(local):
@@ -40,6 +42,9 @@ class Moves:
                 self._outbox.move(source, head, local)
                 return [source]
         return []
+
+    def _can_send(self, key: str) -> bool:
+        return self._replica.policy.may_send(key) and key not in self._replica.refused
 
     def _became(self, base: Base, local: Local) -> bool:
         # A note that turns into some other kind of file is usually an editor's backup, in mid-save.
@@ -58,7 +63,7 @@ class Moves:
         if target is None or (head := self._state.remote(target)) is None or local.path == head.path:
             return []
         if head.path == base.head.path:
-            if local.path == base.path or key in self._replica.refused:
+            if local.path == base.path or not self._can_send(key):
                 return []
             self._outbox.move(key, head, local)  # Respelled by hand.
         elif path := self._destination(key, target, head):

@@ -16,6 +16,8 @@ _OWN_PREFIX = f"{TEMPORARY_PREFIX}{secrets.token_hex(4)}-"
 
 _CONFLICT_MARK = re.compile(r" \(conflict [0-9a-f]{8}\)(?=(\.[^./]*)?$)")
 _LONGEST_NAME_BYTES = 255
+# Looking a path up recurses once for each folder.
+_DEEPEST = 128
 
 
 def join(folder: str, name: str) -> str:
@@ -39,7 +41,7 @@ def is_within(path: str, scopes: Container[str]) -> bool:
 
 def is_safe(path: str, windows: bool = sys.platform == "win32") -> bool:
     """Whether this system would read `path` as naming a place inside the folder, and no other."""
-    return not any(
+    return path.count("/") < _DEEPEST and not any(
         name in ("", ".", "..") or "\0" in name or (windows and windows_objection(name))
         for name in path.split("/")
     )

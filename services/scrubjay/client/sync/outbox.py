@@ -11,7 +11,8 @@ from uuid import uuid4
 from scrubjay.api.errors import Code
 from scrubjay.api.journal import COMMIT, COMMIT_BYTES, Commit, FileChange, Outcome
 from scrubjay.client.sync.files import Chunks, Found, Local, open_file
-from scrubjay.client.sync.records import Base, Head
+from scrubjay.client.sync.names import conflict_copy
+from scrubjay.client.sync.records import Base, Done, Head
 from scrubjay.client.sync.replica import Replica
 from scrubjay.notes.paths import fold
 
@@ -39,23 +40,22 @@ class Outbox:
         self.again: list[str] = []
 
     def put(self, key: str, local: Local, over: Head | None, uploaded: bool = False) -> None:
-        replica = self._replica
-        if local.content is None and not uploaded:
-            local = upload(replica, local.path)
+        replica, local = self._replica, self._sendable(local, uploaded)
         size = local.found.size if local.content is None else len(local.content)
 
         def record(outcome: Outcome) -> None:
             head = Head(outcome.id or "", outcome.version, outcome.file_path, local.checksum, size)
             replica.state.agree(key, Base.of(head, local.found))
+            replica.announce(Done("upload", local.path))
 
-        change = FileChange(
-            action="put",
-            path=local.path,
-            base_checksum=over.checksum if over else None,
-            content=local.content,
-            checksum=local.checksum if local.content is None else None,
-        )
-        self._add(_Parcel(change, local.found.stamp, record))
+        self._add(_Parcel(_put(local.path, local, over), local.found.stamp, record))
+
+    def put_copy(self, local: Local, uploaded: bool) -> None:
+        """Stores the file beside the server's version, as a conflict copy that the folder lacks."""
+        local = self._sendable(local, uploaded)
+        copy = conflict_copy(local.path, local.checksum)
+        done = Done("conflict", local.path, copy)
+        self._add(_Parcel(_put(copy, local, None), "", lambda _: self._replica.announce(done)))
 
     def move(self, source_key: str, head: Head, local: Local) -> None:
         """Moves only the name. Whatever either side changed in the file is settled afterwards."""
@@ -70,6 +70,7 @@ class Outbox:
                 state.agree(source_key, None)
             state.set_base(fold(local.path), base)
             self.again.append(local.path)
+            self._replica.announce(Done("move-cloud", head.path, local.path))
 
         change = FileChange(action="move", source=head.path, path=local.path, base_checksum=head.checksum)
         self._add(_Parcel(change, local.found.stamp, record))
@@ -78,6 +79,7 @@ class Outbox:
         def record(_: Outcome) -> None:
             self._replica.state.agree(key, None)
             self._replica.missing.discard(key)
+            self._replica.announce(Done("delete-cloud", head.path))
 
         self._add(
             _Parcel(FileChange(action="delete", path=head.path, base_checksum=head.checksum), "", record)
@@ -108,6 +110,9 @@ class Outbox:
             if change.source:
                 self.again.append(change.source)
 
+    def _sendable(self, local: Local, uploaded: bool) -> Local:
+        return upload(self._replica, local.path) if local.content is None and not uploaded else local
+
     def _add(self, parcel: _Parcel) -> None:
         size = len(parcel.change.content or b"")
         # Half the limit leaves room for base64.
@@ -115,6 +120,16 @@ class Outbox:
             self.flush()
         self._parcels.append(parcel)
         self._bytes += size
+
+
+def _put(path: str, local: Local, over: Head | None) -> FileChange:
+    return FileChange(
+        action="put",
+        path=path,
+        base_checksum=over.checksum if over else None,
+        content=local.content,
+        checksum=local.checksum if local.content is None else None,
+    )
 
 
 def upload(replica: Replica, path: str) -> Local:

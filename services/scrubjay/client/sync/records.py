@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from scrubjay.client.sync.files import Found
 
@@ -40,3 +40,16 @@ class Incoming(NamedTuple):
 
     head: Head | None
     checksums: tuple[str, ...]
+
+
+Action = Literal[
+    "upload", "download", "merge", "conflict", "move-cloud", "move-local", "delete-cloud", "delete-local"
+]
+
+
+class Done(NamedTuple):
+    """Something that sync did. `to` is a file's new name, or its conflict copy."""
+
+    action: Action
+    path: str
+    to: str | None = None

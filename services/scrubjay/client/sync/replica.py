@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from hashlib import sha256
+from itertools import chain
+from typing import IO
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.api.journal import CHANGES, Changes
+from scrubjay.api.journal import CHANGES, Changes, ChangesReply
 from scrubjay.client.remote import Remote
+from scrubjay.client.sync.decide import Step
 from scrubjay.client.sync.disk import Disk, View
+from scrubjay.client.sync.files import chunks_of
 from scrubjay.client.sync.holds import Holds, Verdict
 from scrubjay.client.sync.missing import Missing
+from scrubjay.client.sync.records import Done
+from scrubjay.client.sync.restarting import start_over
 from scrubjay.client.sync.state import State
 
 
@@ -22,6 +28,18 @@ class Policy:
     sends_deletions: bool = True
     # A bound folder decides what is in its project. One teammate's ignore file must not.
     removes_ignored: bool = True
+    sends: bool = True
+    # The folded folders that the key is limited to. With none, it reaches the whole project.
+    folders: tuple[str, ...] = ()
+    follows_moves: bool = True
+    # The step to take in place of the one that was decided.
+    instead: Mapping[Step, Step] = field(default_factory=dict)
+    # Other people are at the far end, so their large deletions are held too.
+    is_shared: bool = False
+    transfers_at_once: int = 1
+
+    def may_send(self, key: str) -> bool:
+        return self.sends and (not self.folders or any(key.startswith(f"{each}/") for each in self.folders))
 
 
 @dataclass
@@ -41,10 +59,17 @@ class Replica:
     refused: dict[str, tuple[str, str]] = field(default_factory=dict)
     # By key: paths that no event would bring us back to.
     postponed: dict[str, str] = field(default_factory=dict)
+    # The journal began again, so any file may differ from its base.
+    restarted: bool = False
+    # The keys that the server deleted and that may leave the folder, however many they are.
+    confirmed_removals: set[str] = field(default_factory=set)
+    # By checksum: files that were downloaded ahead of their batch.
+    spool: dict[str, IO[bytes]] = field(default_factory=dict)
+    announce: Callable[[Done], None] = lambda _: None
     _outdated: set[str] = field(default_factory=set)
 
     def holds(self, view: View | None = None) -> Holds:
-        return Holds(view or View(self.disk), self.state, self.missing)
+        return Holds(view or View(self.disk), self.state, self.missing, self.policy.is_shared)
 
     def report(self, key: str, path: str, reason: str) -> None:
         others = {} if key in self._outdated else self.problems.get(key, {})
@@ -64,22 +89,39 @@ class Replica:
 
     def pull(self) -> set[str]:
         """Reads the journal to its end. Returns the keys at which it brought news."""
-        touched: set[str] = set()
+        state, touched = self.state, set()
+        cursor, reach = state.facts.get("cursor", ""), "\n".join(sorted(self.policy.folders))
+        # The cursor has passed over whatever the last key could not see.
+        other_reach = reach != state.facts.get("reach", "")
+        pages = self._pages("" if other_reach else cursor)
+        for page in pages:
+            if cursor and (page.restarted or other_reach):
+                whole = [page, *pages]
+                start_over(state, View(self.disk), chain.from_iterable(each.revisions for each in whole))
+                self.missing, self.verdict, self.restarted = Missing(), Verdict(), True
+                touched, page = set(state.incoming), whole[-1]
+            else:
+                for revision in page.revisions:
+                    touched.update(state.learn(revision))
+            state.set_fact("cursor", page.cursor)
+            state.set_fact("reach", reach)
+        self.caught_up = True
+        return {key for key in touched if key in state.incoming}
+
+    def _pages(self, cursor: str) -> Iterator[ChangesReply]:
         while True:
-            cursor = self.state.facts.get("cursor", "")
             page = self.remote.call(CHANGES, Changes(project=self.project_id, cursor=cursor))
-            if page.restarted and cursor:
-                # Our bases belong to another history. Without them, nothing is deleted on either side.
-                self.state.forget_all()
-                self.missing, self.verdict = Missing(), Verdict()
-            for revision in page.revisions:
-                touched.update(self.state.learn(revision))
-            self.state.set_fact("cursor", page.cursor)
+            yield page
             if not page.has_more:
-                self.caught_up = True
-                return {key for key in touched if key in self.state.incoming}
+                return
+            if page.cursor == cursor:
+                raise Refusal(Code.UNAVAILABLE, "The server's journal does not advance. Check its log.")
+            cursor = page.cursor
 
     def download(self, checksum: str) -> Iterator[bytes]:
+        if spooled := self.spool.get(checksum):
+            yield from chunks_of(spooled)
+            return
         digest = sha256()
         for chunk in self.remote.download(self.project_id, checksum):
             digest.update(chunk)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.client.sync.decide import Step, decide
+from scrubjay.client.sync.decide import Step
 from scrubjay.client.sync.disk import View
 from scrubjay.client.sync.files import Changed, explain
 from scrubjay.client.sync.holds import held_message
@@ -16,13 +16,14 @@ from scrubjay.client.sync.moves import Moves
 from scrubjay.client.sync.outbox import Outbox
 from scrubjay.client.sync.records import Base, Head
 from scrubjay.client.sync.replica import Replica
-from scrubjay.client.sync.sighting import Sighting, Staged, sight
+from scrubjay.client.sync.sighting import Sighting, Staged, sight, step_for
 from scrubjay.notes.paths import fold
 
 # A move, then a merge, then its commit take a round each; the rest are for races lost.
 _ROUNDS = 6
 # Refusals that are about one file. Any other stops the batch.
 _ABOUT_THE_FILE = {Code.TOO_LARGE, Code.INVALID_ARGUMENT, Code.NOT_FOUND}
+NO_RIGHT_TO_SEND = "Not sent: this key may not write there."
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,8 @@ class _Round:
                 sighting = sight(self._replica, self._view, path, self._terms.staged)
                 if sighting and not self._can_wait(sighting):
                     sightings.append(sighting)
-        if sightings and not pulled:
+        removes_ignored = self._replica.policy.removes_ignored
+        if not pulled and any(removes_ignored or not sighting.ignored for sighting in sightings):
             self._replica.pull()
         # Departures first, as in `State.arrivals`.
         sightings.sort(key=lambda sighting: self._state.remote(sighting.key) is not None)
@@ -110,15 +112,18 @@ class _Round:
 
     def _take_step(self, sighting: Sighting, base: Base | None, head: Head | None) -> None:
         key, local, policy = sighting.key, sighting.local, self._replica.policy
-        incoming = self._state.incoming.get(key)
-        step = decide(
-            base.head.checksum if base else None,
-            local.checksum if local else None,
-            head.checksum if head else None,
-            incoming.checksums if incoming else (),
-        )
+        step = step_for(self._state, sighting)
+        step = policy.instead.get(step, step)
+        if step is Step.LEAVE or (step is Step.REMOVE and self._is_removal_held(key)):
+            return
         if step is Step.AGREE:
             self._state.agree(key, Base.of(head, local.found) if head and local else None)
+        elif step is Step.REPORT_CLASH:
+            self._replica.report(key, sighting.path, "It has just changed on both sides.")
+        elif step in (Step.SEND, Step.SEND_COPY) and not policy.may_send(key):
+            self._replica.report(key, sighting.path, NO_RIGHT_TO_SEND)
+        elif step is Step.SEND_COPY and local:
+            self.outbox.put_copy(local, sighting.uploaded)
         elif step is Step.SEND and local:
             if key not in self._replica.refused:
                 self.outbox.put(key, local, head, sighting.uploaded)
@@ -138,6 +143,9 @@ class _Round:
         elif local and head:
             self._again.append(self._inbox.keep_both(key, local, head))
         self._replica.missing.discard(key)
+
+    def _is_removal_held(self, key: str) -> bool:
+        return key not in self._replica.confirmed_removals and key in self._holds.removals
 
     def _is_held(self, sighting: Sighting) -> bool:
         if self._terms.confirmed:
@@ -161,7 +169,9 @@ class _Round:
         if head is None:
             self._state.agree(key, None)
         elif not self._replica.policy.removes_ignored:
-            return
+            # Deleting an ignored file only frees space here. When the rule goes, the file comes back.
+            if base and not self._view.entries(sighting.path):
+                self._state.rebase(key, None)
         elif (base and base.head.checksum == head.checksum) or self._is_on_disk(sighting.path, head):
             self.outbox.delete(key, head)
         else:

@@ -6,12 +6,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from scrubjay.client.sync.decide import Step, decide
 from scrubjay.client.sync.disk import View
 from scrubjay.client.sync.files import Found, Local, explain
 from scrubjay.client.sync.names import is_safe
 from scrubjay.client.sync.records import Base
 from scrubjay.client.sync.replica import Replica
+from scrubjay.client.sync.state import State
 from scrubjay.notes.paths import fold
+
+TWIN_ADVICE = "Rename one of them."
 
 
 class Staged(NamedTuple):
@@ -75,6 +79,17 @@ def sight(replica: Replica, view: View, path: str, staged: Mapping[str, Staged])
     return Sighting(key, local.path, local, uploaded)
 
 
+def step_for(state: State, sighting: Sighting) -> Step:
+    key, local = sighting.key, sighting.local
+    base, head, incoming = state.bases.get(key), state.remote(key), state.incoming.get(key)
+    return decide(
+        base.head.checksum if base else None,
+        local.checksum if local else None,
+        head.checksum if head else None,
+        incoming.checksums if incoming else (),
+    )
+
+
 def _absent(replica: Replica, sighting: Sighting) -> Sighting | None:
     key = sighting.key
     base = replica.state.bases.get(key)
@@ -92,6 +107,6 @@ def _choose(replica: Replica, key: str, files: list[Found]) -> Found:
     known = base.path if base else head.path if head else None
     chosen, *others = sorted(files, key=lambda found: (found.path != known, found.path))
     for other in others:
-        reason = f"Its name differs from {chosen.path} only in case or Unicode form. Rename one of them."
+        reason = f"Its name differs from {chosen.path} only in case or Unicode form. {TWIN_ADVICE}"
         replica.report(key, other.path, reason)
     return chosen

@@ -81,6 +81,7 @@ class State:
     def learn(self, revision: Revision) -> list[str]:
         """Takes the journal's next revision, and returns the keys that it touched."""
         key = fold(revision.file_path)
+        self.set_fact("latest", revision.at)
         former_key = self.remote_key(revision.id) or key
         checksums = list(self.incoming[former_key].checksums) if former_key in self.incoming else []
         if former_key != key and (former := self.remote(former_key)):
@@ -95,10 +96,17 @@ class State:
             self._note(key, head, [*checksums, revision.checksum])
         return [former_key, key]
 
+    def rebase(self, key: str, base: Base | None, newer: Iterable[str] = ()) -> None:
+        """Changes the base, and not what the server is known to hold."""
+        head = self.remote(key)
+        self.set_base(key, base)
+        self._note(key, head, list(newer))
+
     def forget_all(self) -> None:
         for key in [*self.bases, *self.incoming]:
             self.agree(key, None)
         self._key_by_id.clear()
+        self.set_fact("latest", "")
 
     def save(self) -> None:
         if not self._unsaved:

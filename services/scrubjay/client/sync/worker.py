@@ -39,6 +39,8 @@ class Worker:
         self._noticed = {""}
         self._busy = True
         self._failure: str | None = None
+        # Why the server refused the last piece of work, until one succeeds.
+        self.refusal: Refusal | None = None
         self._next_poll = self._next_full_scan = 0.0
         self._wake = threading.Event()
         self._stopped = threading.Event()
@@ -96,11 +98,11 @@ class Worker:
                     log.warning(
                         "Sync of %s failed: %s", self.folder, failure, exc_info=not isinstance(error, Refusal)
                     )
-                self._failure = failure
+                self._failure, self.refusal = failure, error if isinstance(error, Refusal) else None
                 self._notice([""])
                 self._stopped.wait(_POLL_SECONDS)
             else:
-                self._failure = None
+                self._failure = self.refusal = None
                 self._wake.wait(rest)
 
     def _work(self, engine: Engine) -> float:

@@ -46,6 +46,7 @@ def whoami(backend: Backend, caller: Caller, _arguments: InWorkspace) -> account
         read_only=not caller.scope.can_write,
         manages=caller.may("manage"),
         workspaces=[each.member.workspace for each in backend.gate.everywhere(caller)],
+        folders=list(caller.scope.folders),
     )
 
 

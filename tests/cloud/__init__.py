@@ -1,0 +1,1 @@
+"""Folders that sync with a team server."""
