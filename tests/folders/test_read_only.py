@@ -8,8 +8,10 @@ import pytest
 
 from scrubjay.api.errors import Refusal
 from scrubjay.api.health import RESCAN
+from scrubjay.api.history import HISTORY, UNDO
 from scrubjay.api.journal import COMMIT
 from scrubjay.api.projects import PROJECT
+from scrubjay.api.snapshots import CREATE_SNAPSHOT, RESTORE_SNAPSHOT
 from scrubjay.client.sync.disk import Disk
 from scrubjay.client.sync.stale import is_stale
 from tests.folders.helpers import has_paths, heads, held, ids, notes, unplugged
@@ -89,6 +91,14 @@ def test_a_checkout_is_searchable_and_cannot_be_written(product, tmp_path):
         assert f"{name} is read-only" in project.refused("FORBIDDEN", tool, **arguments).message
     with pytest.raises(Refusal, match="is read-only"):
         product.rest(COMMIT, project=name, changes=[{"action": "delete", "path": "README.md"}])
+    snapshot = product.rest(CREATE_SNAPSHOT, project=name).id
+    for operation, arguments in [
+        (HISTORY, {"identifier": "README.md", "command": "restore", "version": 1}),
+        (RESTORE_SNAPSHOT, {"snapshot": snapshot}),
+        (UNDO, {"agent": "folder" if product.is_embedded else "command line", "since": "1d"}),
+    ]:
+        with pytest.raises(Refusal, match="is read-only"):
+            product.rest(operation, project=name, **arguments)
     project.remove()
     assert on_disk(folder) == before
 
@@ -203,4 +213,9 @@ def test_a_fresh_checkout_brings_a_team_server_into_step(product, tmp_path):
     # The first checkout's state is out of date by now, and its files win all the same.
     runner("home 1").cli("project", "index", name)
     assert (len(project.paths()), project.stored("Edited.txt")) == (15, b"One.")
+
+    assert "only follows" in ci.run("cloud", "sync", "--project", name, second).stderr
+    ci.cli("cloud", "sync", "--project", name, tmp_path / "copy")
+    assert len(read_files(tmp_path / "copy")) == 15
+    assert "is read-only" in ci.run("cloud", "push", "--project", name).stderr
     project.remove()

@@ -14,6 +14,7 @@ from scrubjay.client.routes import Route, Routes, changing_routes
 from scrubjay.client.side_by_side import SideBySide
 from tests.support.agent import Refused
 from tests.support.product import Product
+from tests.support.project import write_files
 from tests.teams.team import Team
 
 
@@ -163,6 +164,26 @@ def test_locks_hold_on_both_servers(own, home):
             assert list(places(agent)) == [lock]
             with pytest.raises(Refused, match="NOT_FOUND"):
                 agent.call("list", project=other)
+
+
+def test_a_team_projects_folder_is_indexed_from_here(own, team, home, tmp_path):
+    own.cli(
+        "project",
+        "add",
+        "plots",
+        write_files(tmp_path, {"A.md": "a", "a.log": "a"}),
+        "--cloud",
+        "--exclude",
+        "*.log",
+    )
+    own.cli("project", "set-cloud", "plots")
+    write_files(tmp_path, {"B.md": "b"})
+    assert own.cli("project", "index", "plots", "--dry-run").startswith(
+        "add: B.md\nFiles that would change: 1."
+    )
+    assert "plots: 2 files" in own.cli("project", "index", "plots")
+    own.cli("project", "remove", "plots", "--delete-notes")
+    assert [route.name for route in Routes.saved(home)] == ["handbook"]
 
 
 def test_set_cloud_and_set_local_decide_between_namesakes(own, team, home):

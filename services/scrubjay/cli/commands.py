@@ -15,6 +15,7 @@ from scrubjay.cli import (
     inspect,
     keys,
     projects,
+    prune,
     run,
     short_forms,
     snapshots,
@@ -30,6 +31,7 @@ app.add_typer(health.app)
 app.add_typer(doctor.app)
 app.add_typer(history.app)
 app.add_typer(snapshots.app, name="snapshot")
+app.add_typer(prune.app)
 app.add_typer(projects.app, name="project")
 app.add_typer(inspect.app, name="inspect")
 app.add_typer(teams.app)

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import shlex
-import shutil
 import sys
 from collections.abc import Callable
-from contextlib import closing
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from scrubjay.api.errors import Refusal
 from scrubjay.api.health import STATUS, Problem, Rescanned
 from scrubjay.api.projects import Project
-from scrubjay.cli.calling import call, client
+from scrubjay.cli.calling import call, client, use_cloud
 from scrubjay.cli.output import say, show
 from scrubjay.cli.progress import progress_bars, wait_for_indexing
+from scrubjay.cli.team_folders import binding, real, team_folder
 from scrubjay.client.connection import team_server
 from scrubjay.client.home import Home
+from scrubjay.client.sync import policies
 from scrubjay.client.sync.bindings import Bindings
+from scrubjay.client.sync.disk import disk_of
+from scrubjay.client.sync.dry_run import plan
+from scrubjay.client.sync.mirror import mirror_folder
+from scrubjay.client.sync.one_way import first_upload
+from scrubjay.client.sync.replica import MIRROR
 
 
 def is_on_team_server(project: Project) -> bool:
@@ -43,38 +47,41 @@ def index(
 
 
 def plan_upload(project: Project, folder: Path, confirm_deletions: bool) -> Rescanned:
-    from scrubjay.client.sync.disk import disk_of
-    from scrubjay.client.sync.dry_run import plan
-    from scrubjay.client.sync.engine import Engine
-    from scrubjay.client.sync.replica import MIRROR
-    from scrubjay.client.sync.upload import SEND_ONLY
-
-    state_file = bindings_for(project).state_file(project.id)
-    disk = disk_of(project, folder, [state_file.parent])
-    # The engine records what it learns, so it is given a copy.
-    with TemporaryDirectory() as scratch:
-        for file in state_file.parent.glob(f"{state_file.name}*"):
-            shutil.copy(file, scratch)
-        policy = MIRROR if project.read_only else SEND_ONLY
-        with closing(Engine(client(), project.id, disk, Path(scratch, state_file.name), policy)) as engine:
-            return plan(engine, confirm_deletions)
+    _turn_to(project)
+    target = team_folder(project, real(folder))
+    with target.borrowed(MIRROR if project.read_only else policies.first_upload(target.account)) as engine:
+        return plan(engine, confirm_deletions)
 
 
 def _upload(
     project: Project, folder: Path, progress: Callable[[int, int], None], confirm_deletions: bool
 ) -> list[Problem]:
-    from scrubjay.client.sync.disk import disk_of
-    from scrubjay.client.sync.mirror import mirror_folder
-    from scrubjay.client.sync.upload import upload_folder
-
+    _turn_to(project)
     home = Home.from_environment()
     home.create()
-    disk = disk_of(project, folder, [home.root, home.sync_state])
     try:
         if project.read_only:
+            disk = disk_of(project, folder, [home.root, home.sync_state])
             return mirror_folder(client(), project, disk, bindings_for(project), progress, confirm_deletions)
-        return upload_folder(client(), project.id, folder, home.sync_state, progress, disk.selection)
+        target = binding(project, folder)
+        target.progress = progress
+        return first_upload(target)
     except (Refusal, KeyboardInterrupt):
-        again = f"scrubjay project index {shlex.quote(project.name)}"
-        say(f"The upload is incomplete. To go on: {again}", sys.stderr)
+        say(f"The upload is incomplete. To go on: {_how_to_go_on(project)}", sys.stderr)
         raise
+
+
+def _turn_to(project: Project) -> None:
+    """An upload also asks about the account and other bindings, in calls that name no project."""
+    if project.location == "team":
+        use_cloud()
+        client.cache_clear()
+
+
+def _how_to_go_on(project: Project) -> str:
+    name = shlex.quote(project.name)
+    if is_on_team_server(project):
+        return f"scrubjay project index {name}"
+    if project.read_only:
+        return f"scrubjay project set-cloud {name}, then scrubjay project index {name}"
+    return f"scrubjay cloud push --project {name}"

@@ -20,8 +20,10 @@ from scrubjay.cli.calling import (
     all_projects,
     call,
     or_default,
+    use_cloud,
 )
 from scrubjay.cli.output import say, show
+from scrubjay.cli.team_folders import joined_if_empty, require_free
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
@@ -58,17 +60,24 @@ def add(
     ] = None,
     visibility: VisibilityOption = None,
     workspace: WorkspaceOption = None,
+    cloud: Annotated[bool, typer.Option("--cloud", help="Add it on the server of `cloud login`.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Add a project. The embedded server keeps the folder in step; a team server gets a copy of it."""
+    """Add a project. The embedded server keeps the folder in step; with a team server, `cloud sync` does."""
     from scrubjay.api.projects import PROJECT
     from scrubjay.cli import indexing
     from scrubjay.client.connection import team_server
 
-    if not folder and (read_only or include or exclude):
+    if (chooses := read_only or include or exclude) and not folder:
         raise Refusal(Code.INVALID_ARGUMENT, "--read-only, --include and --exclude need a FOLDER.")
     folder = absolute(folder) if folder else None
-    to_upload = _existing(folder) if folder and team_server() else None
+    if cloud:
+        use_cloud()
+    to_upload = None
+    if folder and (cloud or team_server()):
+        if not chooses and joined_if_empty(f"{workspace}/{name}" if workspace else name, folder, as_json):
+            return
+        to_upload = _existing(folder) if read_only else require_free(_existing(folder))
     bound = str(folder) if folder and not to_upload else None
     is_new = bound and not os.path.lexists(bound)
     where = {"name": name, "path": bound, "workspace": workspace}

@@ -74,7 +74,7 @@ def _find(client: Client, name: str) -> Project:
     except Refusal as refusal:
         if refusal.code != Code.NOT_FOUND:
             raise
-        advice = f"To make it there: SCRUBJAY_URL=... scrubjay project add {shlex.quote(name)} FOLDER"
+        advice = f"To make it there: scrubjay project add {shlex.quote(name)} FOLDER --cloud"
         raise Refusal(Code.NOT_FOUND, f"On the team server: {refusal.message} {advice}") from None
 
 

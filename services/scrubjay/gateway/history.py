@@ -40,9 +40,10 @@ def undo(backend: Backend, caller: Caller, arguments: history.Undo) -> history.R
     if not uses:
         reply.warnings.append("Nothing was changed by them in that time. See `scrubjay audit` for the names.")
     request = to_request(pb.UndoRequest, caller, arguments, request_id=request_id(caller, arguments))
-    read_only = {
-        each.id for each in visible(backend, caller, arguments.project) if getattr(each, "read_only", False)
-    }
+    # One that is named is refused instead.
+    read_only = (
+        set() if arguments.project else {each.id for each in visible(backend, caller) if each.read_only}
+    )
     for project_id in dict.fromkeys(use.project_id for use in uses if use.project_id not in read_only):
         request.project = project_id
         with in_step(backend, project_id):

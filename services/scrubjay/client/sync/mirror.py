@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Problem
@@ -12,6 +13,7 @@ from scrubjay.client.remote import Remote
 from scrubjay.client.sync.bindings import Bindings
 from scrubjay.client.sync.disk import Disk, View
 from scrubjay.client.sync.engine import Engine
+from scrubjay.client.sync.locks import only_sync
 from scrubjay.client.sync.replica import MIRROR
 
 
@@ -24,7 +26,11 @@ def mirror_folder(
     confirm_deletions: bool = False,
 ) -> list[Problem]:
     """Needs no earlier state, so a fresh checkout will do. Returns the files that were left out."""
-    with closing(Engine(remote, project.id, disk, bindings.state_file(project.id), MIRROR)) as engine:
+    state_file, policy = bindings.state_file(project.id), replace(MIRROR, transfers_at_once=8)
+    with (
+        only_sync(state_file, lambda: None),
+        closing(Engine(remote, project.id, disk, state_file, policy)) as engine,
+    ):
         engine.poll()
         _require_no_hold(engine)
         if not confirm_deletions and bindings.all().get(project.id) != disk.root:
