@@ -120,7 +120,9 @@ def _suits_read_only(request: Mutation) -> bool:
     """The folder's own changes, marks in the journal, and the removal of a secret."""
     if isinstance(request, pb.CommitRequest):
         return request.mirror
-    return isinstance(request, pb.CreateSnapshotRequest | pb.DeleteSnapshotRequest | pb.PurgeRequest)
+    return isinstance(
+        request, history.CreateSnapshotRequest | history.DeleteSnapshotRequest | history.PurgeRequest
+    )
 
 
 def _fingerprint(request: Mutation) -> str:
