@@ -22,6 +22,7 @@ from scrubjay.api.base import A, Operation, R
 from scrubjay.api.errors import Refusal
 from scrubjay.api.health import REINDEX
 from scrubjay.api.projects import PROJECT
+from scrubjay.api.search import SEARCH
 from scrubjay.catalog import tables
 from scrubjay.catalog.backlog import is_parked
 from scrubjay.catalog.database import Catalog
@@ -51,7 +52,7 @@ class Run:
         """Returns the violations. It stops after the first round that has any."""
         for number, faults in enumerate(plan(self._seed, count, self.cluster.replicas), 1):
             self.round(faults)
-            violations = self.check()
+            violations = self.stuck_gateways() + self.check()
             report(f"Round {number}: {self.faults.done.total()} faults, {len(self.ledger.changes)} changes")
             if violations:
                 return violations
@@ -84,6 +85,27 @@ class Run:
         self.compared.update({store: len(entries) for store, entries in rebuilt.items()})
         violations += indexes.differences(found, rebuilt)
         return [*violations, *self.faults.violations, *self.load.violations, *self._logged_errors()]
+
+    def stuck_gateways(self, seconds: float = _RECOVERY_SECONDS) -> list[str]:
+        """With the faults over, each must take a write, and answer a search with nothing missing."""
+        deadline, stuck = time.monotonic() + seconds, []
+        for name, client in zip(self.cluster.urls, self._clients, strict=True):
+            while (trouble := self._trouble(client)) and time.monotonic() < deadline:
+                time.sleep(0.25)
+            stuck += [f"{name} has not recovered: {trouble}"] if trouble else []
+        return stuck
+
+    def _trouble(self, client: Client) -> str:
+        try:
+            if warnings := client.call(
+                SEARCH, SEARCH.arguments(query="when to sow", all_projects=True)
+            ).warnings:
+                return warnings[0]
+        except Refusal as refusal:
+            return refusal.message
+        change = Change("append", log_of(PROJECTS[0]), self.ledger.new_mark())
+        Load(self.ledger, [client], self._seed).send(change, Random(self._seed))
+        return "" if change.acknowledged else "it refuses a write"
 
     def settled_entries(self) -> indexes.Entries:
         """Only looks. An empty backlog is not enough, since a wipe may not have been noticed yet."""

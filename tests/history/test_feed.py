@@ -70,9 +70,9 @@ def test_the_feed_keeps_to_the_keys_folders_and_ends_with_the_key(team):
 
 def test_a_server_that_stops_ends_its_feeds_in_good_order(new_home):
     product = new_home()
-    product.new_project()
+    project = product.new_project()
     holder = Holder(product.url, product.key)
-    with holder.http, following(holder) as events:
+    with holder.http, following(holder, project=project.id) as events:
         next(events)
         product.cli("stop")
         assert list(events) == []

@@ -104,3 +104,7 @@ class TestOneRound:
     def test_planted_losses_duplicates_and_stale_entries_are_each_reported(self, run):
         planted = [*plant_in_notes(run), *plant_in_indexes(run)]
         assert set(planted) - set(run.check()) == set()
+
+    def test_a_service_that_stays_away_is_reported(self, run):
+        run.cluster.kill("meilisearch")
+        assert len(run.stuck_gateways(seconds=0)) == 2
