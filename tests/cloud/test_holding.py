@@ -70,10 +70,13 @@ def test_a_loss_on_the_server_is_held_however_the_project_grows(ann, bob, shared
 
 
 @one_profile
-def test_a_large_move_on_the_server_is_no_loss(ann, shared):
+def test_a_large_move_on_the_server_is_a_loss_only_if_it_leads_out_of_sight(ann, shared):
     ann.synced(notes(12, "old/"))
     shared.call("move", path="old", destination="new")
     assert {action for action, _ in ann.synced()} == {"move-local"}
+    ann.write({".scrubjayignore": "attic/\n"})
+    shared.call("move", path="new", destination="attic")
+    assert "12 files were deleted on the server" in ann.sync().held
 
 
 @posix_only

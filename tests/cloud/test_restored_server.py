@@ -31,7 +31,7 @@ def test_nothing_newer_is_deleted_or_reverted(has_new_epoch, new_home, laptop, t
     shutil.rmtree(server.home)
     shutil.copytree(tmp_path / "backup", server.home)
     if has_new_epoch:
-        [catalog] = server.home.rglob("catalog.*db*" if False else "catalog.sqlite")
+        [catalog] = server.home.rglob("catalog.db")
         with closing(sqlite3.connect(catalog)) as database, database:
             database.execute("UPDATE projects SET epoch = 'restored'")
     project.call("edit", identifier="both.md", command="find_replace", find_text="weed", content="WEED")

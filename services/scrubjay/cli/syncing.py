@@ -59,7 +59,9 @@ def sync(
     if watch:
         _watch(find, confirm, as_json)
     else:
-        finish([_sync_once(target, confirm) for target in find()], as_json)
+        targets = find()
+        sync_one = _sync_once if len(targets) == 1 else _sync_among_others
+        finish([sync_one(target, confirm) for target in targets], as_json)
 
 
 @app.command()
@@ -177,9 +179,7 @@ def finish(reports: list[Report], as_json: bool) -> None:
 
     show(Reports(results=reports), as_json)
     causes = [report.held for report in reports if report.held]
-    causes += [
-        f"{len(each.failed)} files of {each.project} were not copied." for each in reports if each.failed
-    ]
+    causes += [f"Not everything in {each.project} was copied." for each in reports if each.failed]
     if causes:
         say("\n".join(causes), sys.stderr)
         raise typer.Exit(1)
@@ -193,6 +193,18 @@ def _sync_once(target: TeamFolder, confirm: Callable[[str], bool]) -> Report:
             return confirm(reasons)
 
         return target.sync(ask)
+
+
+def _sync_among_others(target: TeamFolder, confirm: Callable[[str], bool]) -> Report:
+    """One folder's refusal stops no other."""
+    from scrubjay.api.health import Problem
+    from scrubjay.client.sync.report import Report
+
+    try:
+        return _sync_once(target, confirm)
+    except Refusal as refusal:
+        failed = [Problem(file_path=".", reason=refusal.message)]
+        return Report(project=target.project.name, folder=str(target.folder), failed=failed)
 
 
 @contextmanager

@@ -81,6 +81,8 @@ def binding(project: Project, folder: Path, create: bool = False) -> TeamFolder:
             raise Refusal(Code.INVALID_ARGUMENT, cause) from None
     elif not folder.is_dir():
         raise Refusal(Code.NOT_FOUND, f"{folder} is not a folder. Check the path.")
+    if (former := team_bindings().all().get(project.id, folder)) != folder:
+        say(f"{project.name} now syncs with {folder}, in place of {former}.", sys.stderr)
     return team_folder(project, folder)
 
 

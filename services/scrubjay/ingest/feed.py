@@ -9,7 +9,7 @@ from sqlalchemy import Row, bindparam, select
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.scope import find_project
-from scrubjay.catalog.tables import revisions
+from scrubjay.catalog.tables import projects, revisions
 from scrubjay.catalog.values import iso
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -21,6 +21,7 @@ _AFTER = (
     .order_by(revisions.c.seq)
     .limit(_PAGE + 1)
 )
+_END = select(projects.c.seq).where(projects.c.id == bindparam("project"))
 _before = revisions.alias()
 _WITH_BEFORE = _AFTER.add_columns(
     *(_before.c[name].label(f"old_{name}") for name in ("path", "path_key", "checksum", "size"))
@@ -35,7 +36,10 @@ def changes_since(store: Store, request: pb.ChangesRequest) -> pb.ChangesRespons
         raise Refusal(Code.INVALID_ARGUMENT, "That cursor is not one of ours. Leave it out to start again.")
     with store.catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project)
-        seq, reach, after = int(number) if epoch == project.epoch else 0, project.reach, _AFTER
+        # A cursor beyond the journal's end is from before the catalog was put back from a copy.
+        end = connection.scalar(_END, {"project": project.id}) or 0
+        is_ours = epoch == project.epoch and int(number) <= end
+        seq, reach, after = int(number) if is_ours else 0, project.reach, _AFTER
         if reach.folders:
             after = _WITH_BEFORE.where(reach.clause(revisions.c.path_key) | reach.clause(_before.c.path_key))
         rows = connection.execute(after, {"project": project.id, "seq": seq}).all()
@@ -44,7 +48,7 @@ def changes_since(store: Store, request: pb.ChangesRequest) -> pb.ChangesRespons
         revisions=[_as_seen(row, reach) for row in page],
         cursor=f"{project.epoch}:{page[-1].seq if page else seq}",
         has_more=len(rows) > _PAGE,
-        restarted=bool(request.cursor) and epoch != project.epoch,
+        restarted=bool(request.cursor) and not is_ours,
     )
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from scrubjay.client.sync.disk import View
 from scrubjay.client.sync.files import explain
 from scrubjay.client.sync.missing import Missing
-from scrubjay.client.sync.names import parents
+from scrubjay.client.sync.names import is_safe, parents
 from scrubjay.client.sync.scan import Scan
 from scrubjay.client.sync.state import State
 
@@ -105,13 +105,24 @@ class Holds:
         keys = {
             key
             for key, change in state.incoming.items()
-            if not change.head and key in state.bases and not state.remote_key(state.bases[key].head.id)
+            if not change.head and key in state.bases and not self._stays_in_sight(state.bases[key].head.id)
         }
         everything = len(keys) == len(state.bases) >= EMPTIED_FILES
         was_held = len(keys) >= EMPTIED_FILES and state.facts.get("too_many_removals")
         is_held = everything or was_held or self._are_too_many(len(keys), "too_many_removals")
         state.set_fact("too_many_removals", "yes" if is_held else "")
         return keys if is_held else set()
+
+    def _stays_in_sight(self, file_id: str) -> bool:
+        """A move to a path that the folder cannot take removes the file just as a deletion does."""
+        head = self._state.remote(self._state.remote_key(file_id) or "")
+        try:
+            return bool(head and head.id == file_id and is_safe(head.path) and not self._ignores(head.path))
+        except OSError:
+            return False
+
+    def _ignores(self, path: str) -> bool:
+        return self._view.rules.ignores(self._view.place(path))
 
     def _are_too_many(self, count: int, held_before: str) -> bool:
         # Once held, they stay held: new notes must not make the loss look small.
