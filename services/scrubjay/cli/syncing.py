@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from scrubjay.client.sync.team import TeamFolder
 
 app = typer.Typer()
+
+_STOP_SECONDS = 3.0
 
 NameOption = Annotated[str | None, typer.Option("--project", "--name", "-p", help="A project's name.")]
 Folder = Annotated[Path | None, typer.Argument(help="With --project: the folder to bind it to from now on.")]
@@ -228,7 +232,8 @@ def _watch(find: Callable[[], list[TeamFolder]], confirm: Callable[[str], bool],
 
     # The worker's failures are printed below, with a server's words made safe for the terminal.
     logging.getLogger("scrubjay.client.sync.worker").disabled = True
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: _stop(0))
+    signal.signal(signal.SIGINT, lambda *_: _stop(130))
     warn = partial(say, stream=sys.stderr)
     with closing(follow(outlasting(find, warn), confirm, warn)) as reports:
         for report in reports:
@@ -236,3 +241,11 @@ def _watch(find: Callable[[], list[TeamFolder]], confirm: Callable[[str], bool],
             if report.held:
                 warn(report.held)
     raise typer.Exit(1)
+
+
+def _stop(status: int) -> None:
+    """A batch that waits on a slow server is abandoned, which sync survives as it does a kill."""
+    deadline = threading.Timer(_STOP_SECONDS, os._exit, [status])
+    deadline.daemon = True
+    deadline.start()
+    sys.exit(status)

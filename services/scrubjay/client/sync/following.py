@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
@@ -23,8 +22,6 @@ _PASSING = {Code.UNAVAILABLE, Code.RATE_LIMITED, Code.OUTCOME_UNKNOWN}
 _FINAL = {Code.FORBIDDEN, Code.NOT_FOUND}
 _RETRY_SECONDS = 2.0
 _REPORT_SECONDS = 0.25
-# A worker that is waiting out a rate limit is left behind, which is as safe as a kill.
-_STOP_SECONDS = 3.0
 
 
 def outlasting(work: Callable[[], T], warn: Callable[[str], None]) -> T:
@@ -54,7 +51,7 @@ def follow(
             if first.held:
                 return
             followers.append(_Follower(target, engine, first))
-            cleanup.callback(followers[-1].stop)
+            cleanup.callback(followers[-1].worker.stop)
         while True:
             time.sleep(_REPORT_SECONDS)
             yield from filter(None, [follower.news(warn) for follower in followers])
@@ -74,18 +71,18 @@ class _Follower:
         self._target, self._engine, self._last = target, engine, first
         self._done = target.recording(engine)
         self._warned: list[str] = []
-        self._worker = Worker(target.folder, lambda: engine)
-        self._worker.start()
+        self.worker = Worker(target.folder, lambda: engine)
+        self.worker.start()
 
     def news(self, warn: Callable[[str], None]) -> Report | None:
-        if (refusal := self._worker.refusal) and refusal.code in _FINAL:
+        if (refusal := self.worker.refusal) and refusal.code in _FINAL:
             raise refusal
-        warnings = [each.reason for each in self._worker.status().problems if each.file_path == "."]
+        warnings = [each.reason for each in self.worker.status().problems if each.file_path == "."]
         for warning in warnings:
             if warning not in self._warned:
                 warn(f"{self._target.project.name}: {warning}")
         self._warned = warnings
-        if self._worker.status().syncing and not self._done:
+        if self.worker.status().syncing and not self._done:
             return None
         with self._engine.turns:
             now, last = self._target.report(self._engine, self._done), self._last
@@ -96,8 +93,3 @@ class _Follower:
         news.skipped = [each for each in now.skipped if each not in last.skipped]
         news.failed = [each for each in now.failed if each not in last.failed]
         return news if news.changes or news.skipped or news.failed or now.held != last.held else None
-
-    def stop(self) -> None:
-        stopping = threading.Thread(target=self._worker.stop, daemon=True)
-        stopping.start()
-        stopping.join(_STOP_SECONDS)

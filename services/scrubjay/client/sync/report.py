@@ -70,8 +70,8 @@ class Report(Reply):
     def as_text(self) -> str:
         counts = Counter(change.action for change in self.changes)
         parts = [f"{count} {_DONE[action]}" for action, count in counts.items()]
-        others = {"not in step": self.differences, "failed": self.failed}
-        parts += [f"{len(files)} {label}" for label, files in others.items() if files]
+        others = {"not in step": len(self.differences), "failed": len(self.failed)}
+        parts += [f"{count} {label}" for label, count in others.items() if count]
         summary = ", ".join(parts + ["held"] * bool(self.held)) or "in step"
         is_brief = len(self.changes) > _MOST_LISTED and not self.dry_run
         lines = [change.as_text() for change in self.changes if change.action == "conflict" or not is_brief]

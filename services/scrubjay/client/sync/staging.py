@@ -52,7 +52,7 @@ def spooling(replica: Replica, paths: Iterable[str], folder: Path) -> Iterator[N
     with ExitStack() as cleanup:
         cleanup.callback(replica.spool.clear)
         files: dict[str, IO[bytes]] = {
-            checksum: cleanup.enter_context(SpooledTemporaryFile(INLINE_BYTES, dir=folder))
+            checksum: cleanup.enter_context(SpooledTemporaryFile(INLINE_BYTES, dir=str(folder)))
             for checksum in (wanted if len(wanted) > 1 else ())
         }
         _at_once(replica, fill, files)
