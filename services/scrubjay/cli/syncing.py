@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
     from scrubjay.client.sync.team import TeamFolder
 
 app = typer.Typer()
+
+_STOP_SECONDS = 3.0
 
 NameOption = Annotated[str | None, typer.Option("--project", "--name", "-p", help="A project's name.")]
 Folder = Annotated[Path | None, typer.Argument(help="With --project: the folder to bind it to from now on.")]
@@ -59,7 +63,9 @@ def sync(
     if watch:
         _watch(find, confirm, as_json)
     else:
-        finish([_sync_once(target, confirm) for target in find()], as_json)
+        targets = find()
+        sync_one = _sync_once if len(targets) == 1 else _sync_among_others
+        finish([sync_one(target, confirm) for target in targets], as_json)
 
 
 @app.command()
@@ -177,9 +183,7 @@ def finish(reports: list[Report], as_json: bool) -> None:
 
     show(Reports(results=reports), as_json)
     causes = [report.held for report in reports if report.held]
-    causes += [
-        f"{len(each.failed)} files of {each.project} were not copied." for each in reports if each.failed
-    ]
+    causes += [f"Not everything in {each.project} was copied." for each in reports if each.failed]
     if causes:
         say("\n".join(causes), sys.stderr)
         raise typer.Exit(1)
@@ -193,6 +197,18 @@ def _sync_once(target: TeamFolder, confirm: Callable[[str], bool]) -> Report:
             return confirm(reasons)
 
         return target.sync(ask)
+
+
+def _sync_among_others(target: TeamFolder, confirm: Callable[[str], bool]) -> Report:
+    """One folder's refusal stops no other."""
+    from scrubjay.api.health import Problem
+    from scrubjay.client.sync.report import Report
+
+    try:
+        return _sync_once(target, confirm)
+    except Refusal as refusal:
+        failed = [Problem(file_path=".", reason=refusal.message)]
+        return Report(project=target.project.name, folder=str(target.folder), failed=failed)
 
 
 @contextmanager
@@ -216,7 +232,8 @@ def _watch(find: Callable[[], list[TeamFolder]], confirm: Callable[[str], bool],
 
     # The worker's failures are printed below, with a server's words made safe for the terminal.
     logging.getLogger("scrubjay.client.sync.worker").disabled = True
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: _stop(0))
+    signal.signal(signal.SIGINT, lambda *_: _stop(130))
     warn = partial(say, stream=sys.stderr)
     with closing(follow(outlasting(find, warn), confirm, warn)) as reports:
         for report in reports:
@@ -224,3 +241,11 @@ def _watch(find: Callable[[], list[TeamFolder]], confirm: Callable[[str], bool],
             if report.held:
                 warn(report.held)
     raise typer.Exit(1)
+
+
+def _stop(status: int) -> None:
+    """A batch that waits on a slow server is abandoned, which sync survives as it does a kill."""
+    deadline = threading.Timer(_STOP_SECONDS, os._exit, [status])
+    deadline.daemon = True
+    deadline.start()
+    sys.exit(status)

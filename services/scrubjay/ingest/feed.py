@@ -22,6 +22,7 @@ _AFTER = (
     .order_by(revisions.c.seq)
     .limit(_PAGE + 1)
 )
+_END = select(projects.c.seq).where(projects.c.id == bindparam("project"))
 _before = revisions.alias()
 _WITH_BEFORE = _AFTER.add_columns(
     *(_before.c[name].label(f"old_{name}") for name in ("path", "path_key", "checksum", "size"))
@@ -43,7 +44,10 @@ def changes_since(store: Store, request: pb.ChangesRequest) -> pb.ChangesRespons
         if request.cursor == NOW:
             last = connection.scalar(select(projects.c.seq).where(projects.c.id == project.id))
             return pb.ChangesResponse(cursor=f"{project.epoch}:{last}", project_id=project.id)
-        seq, reach, after = int(number) if epoch == project.epoch else 0, project.reach, _AFTER
+        # A cursor beyond the journal's end is from before the catalog was put back from a copy.
+        end = connection.scalar(_END, {"project": project.id}) or 0
+        is_ours = epoch == project.epoch and int(number) <= end
+        seq, reach, after = int(number) if is_ours else 0, project.reach, _AFTER
         if reach.folders:
             after = _WITH_BEFORE.where(reach.clause(revisions.c.path_key) | reach.clause(_before.c.path_key))
         rows = connection.execute(after, {"project": project.id, "seq": seq}).all()
@@ -52,7 +56,7 @@ def changes_since(store: Store, request: pb.ChangesRequest) -> pb.ChangesRespons
         revisions=[_as_seen(row, reach) for row in page],
         cursor=f"{project.epoch}:{page[-1].seq if page else seq}",
         has_more=len(rows) > _PAGE,
-        restarted=bool(request.cursor) and epoch != project.epoch,
+        restarted=bool(request.cursor) and not is_ours,
         project_id=project.id,
     )
 
