@@ -92,8 +92,6 @@ def upgrade() -> None:
         sa.Column("created_at", sa.BigInteger(), nullable=False),
         sa.Column("request_id", sa.Text(), nullable=False),
         sa.Column("is_read_only", sa.Boolean(), nullable=False, server_default=sa.false()),
-        sa.Column("include_globs", sa.Text(), nullable=True),
-        sa.Column("exclude_globs", sa.Text(), nullable=True),
         sa.Column("collections", sa.Integer(), nullable=False, server_default="0"),
         sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], name="fk_projects_workspace_id"),
         sa.PrimaryKeyConstraint("id", name="pk_projects"),
