@@ -23,6 +23,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.migrations import migrate
 from scrubjay.client.home import Home, ServerRecord
+from scrubjay.rpc.v1.backup_pb2_grpc import BackupServiceStub
 from scrubjay.rpc.v1.embed_pb2_grpc import EmbedServiceStub
 from scrubjay.rpc.v1.ingest_pb2_grpc import IngestServiceStub
 from scrubjay.rpc.v1.search_pb2_grpc import SearchServiceStub
@@ -156,7 +157,7 @@ class _Process:
             from scrubjay.search.indexes import Indexes
 
             embed = self._peer("embed", settings.embed_address, EmbedServiceStub)
-            indexes = Indexes(settings, self._home.root / "index", embed)
+            indexes = Indexes(settings, self._home.index, embed)
             self._cleanup.callback(indexes.close)
             search.serve(self._grpc, pipeline, self._blobs, indexes)
         # Run last to first: finish the calls, then the stages.
@@ -188,7 +189,8 @@ class _Process:
         gate = Gate(self._catalog, settings, administrator, local_key, sign_in)
         ingest = self._gateway_peer("ingest", settings.ingest_address, IngestServiceStub)
         search = self._gateway_peer("search", settings.search_address, SearchServiceStub)
-        backend = Backend(settings, self._catalog, gate, ingest, search)
+        backups = self._gateway_peer("ingest", settings.ingest_address, BackupServiceStub)
+        backend = Backend(settings, self._catalog, gate, ingest, search, backups)
         if embedded:
             from scrubjay.client.sync.bound import BoundFolders
 

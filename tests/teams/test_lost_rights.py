@@ -70,7 +70,7 @@ def test_a_replica_that_remembers_an_admin_lets_them_change_no_access(tmp_path, 
     with closing(Catalog(None, tmp_path / "catalog.db")) as catalog:
         migrate(catalog)
         gate = Gate(catalog, Settings(), ensure_default(catalog), "local key", None)
-        backend = Backend(Settings(), catalog, gate, ingest=None, search=None)
+        backend = Backend(Settings(), catalog, gate, ingest=None, search=None, backups=None)
         administrator = partial(call, gate.folder_sync())
         administrator(ADD_MEMBER, name="ann", role="admin")
         key = administrator(CREATE_KEY, name="laptop", member="ann", manage=True).key

@@ -1,5 +1,6 @@
 """Every tool, resource and route, tried by callers who must not learn or change what is not theirs."""
 
+import gzip
 from contextlib import closing
 from itertools import takewhile
 
@@ -43,7 +44,7 @@ def known(team):
 
 def served_routes():
     """From the application itself, since the OpenAPI document leaves some out. No method means any."""
-    guard = build_app(Backend(Settings(), None, None, None, None), "", stop=lambda: None)
+    guard = build_app(Backend(Settings(), None, None, None, None, None), "", stop=lambda: None)
     routes = iter_route_contexts(guard._app.routes)
     return {(method, route.path) for route in routes for method in route.methods or [None]}
 
@@ -95,11 +96,16 @@ def state(team, known, outside=None):
     return revisions, team.owner.call("audit", kind="access")["results"]
 
 
+def readable(reply):
+    is_archive = reply.headers.get("content-type") == "application/gzip"
+    return gzip.decompress(reply.content).decode(errors="replace") if is_archive else reply.text
+
+
 def leaks(replies):
     return [
         (attempt, reply.text)
         for attempt, reply in replies
-        if MARKER in reply.text.lower() or reply.is_server_error
+        if MARKER in readable(reply).lower() or reply.is_server_error
     ]
 
 
@@ -158,3 +164,4 @@ def test_the_walk_would_show_a_leak(team, known):
         if not any(MARKER in team.owner.post(name, **each).text for each in tries[name])
     ]
     assert blind == []
+    assert leaks([("backup", team.owner.http.get("/api/v1/backup"))])

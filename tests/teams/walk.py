@@ -120,6 +120,8 @@ def attempts(known):
         "delete": [{"identifier": name} for name in names[1:]] + [{"path": "hr", "recursive": True}],
         "rescan": [{}, {"confirm_deletions": True}],
         "reindex": [{}],
+        "reset": [{}],
+        "resync": [{}],
         "default_project": [{}],
         "bind_folder": [{"path": "notes"}],
         "remove_project": [{"delete_notes": True}],
@@ -158,9 +160,13 @@ def other_routes(known):
     blobs = [
         f"/api/v1/blobs/{each}?project={project}" for each in known.checksums for project in known.projects
     ]
+    chosen = [f"workspace={known.workspace}", *(f"project={project}" for project in known.projects)]
     return {
         "/api/v1/blobs": ("PUT", [f"/api/v1/blobs?project={project}" for project in known.projects]),
         "/api/v1/blobs/{checksum}": ("GET", blobs),
+        "/api/v1/backup": ("GET", [f"/api/v1/backup?{each}" for each in ("", *chosen)]),
+        "/api/v1/backup/project": ("PUT", [f"/api/v1/backup/project?workspace={known.workspace}"]),
+        "/api/v1/backup/accounts": ("PUT", ["/api/v1/backup/accounts"]),
         "/api/v1/stop": ("POST", ["/api/v1/stop"]),
         "/s/{secret}": ("GET", [f"/s/{each}" for each in (known.share_id, *known.note_ids)]),
         **{path: ("GET", [path]) for path in (METADATA_PATH, f"{METADATA_PATH}/mcp")},

@@ -26,6 +26,7 @@ class Whoami(Reply):
     key: str
     read_only: bool
     manages: bool = Field(description="Whether it may manage access, as far as the role allows.")
+    runs_server: bool = Field(default=False, description="Whether it is the server's administrator.")
     workspaces: list[str]
 
     def as_text(self) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from scrubjay.api import (
     accounts,
     audit,
+    backups,
     context,
     doctor,
     finding,
@@ -44,6 +45,8 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     doctor.DOCTOR,
     health.RESCAN,
     health.REINDEX,
+    backups.RESET,
+    backups.RESYNC,
     journal.CHANGES,
     journal.COMMIT,
     accounts.WHOAMI,

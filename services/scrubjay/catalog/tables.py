@@ -171,6 +171,15 @@ removed_projects = Table(
     Column("workspace_id", Key, nullable=False),
 )
 
+# A project whose blobs a restore is storing. It does not exist yet.
+restores = Table(
+    "restores",
+    metadata,
+    Column("project_id", Key, primary_key=True),
+    Column("attempt", Key, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+)
+
 blobs = Table(
     "blobs",
     metadata,

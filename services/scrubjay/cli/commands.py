@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from scrubjay import __version__
-from scrubjay.cli import cloud, doctor, health, inspect, keys, projects, run, short_forms, teams
+from scrubjay.cli import backups, cloud, doctor, health, inspect, keys, projects, run, short_forms, teams
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -16,6 +16,7 @@ app.add_typer(run.app)
 app.add_typer(short_forms.app)
 app.add_typer(health.app)
 app.add_typer(doctor.app)
+app.add_typer(backups.app)
 app.add_typer(projects.app, name="project")
 app.add_typer(inspect.app, name="inspect")
 app.add_typer(teams.app)

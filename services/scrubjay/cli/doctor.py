@@ -35,14 +35,17 @@ def doctor(
 
 @app.command()
 def mend(
-    copies: Annotated[Path, typer.Argument(help="A file, or a folder of notes or of backed-up blobs.")],
+    copies: Annotated[Path, typer.Argument(help="A backup, another file, or a folder of notes or of blobs.")],
     project: ProjectOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Store again the blobs that `doctor` finds missing or damaged, from files with the same bytes."""
+    import tempfile
+
     from scrubjay.api.doctor import DOCTOR
     from scrubjay.api.health import Done
     from scrubjay.client.sync.files import Chunks
+    from scrubjay.transfer.contents import blobs_in
 
     if not (copies := absolute(copies)).exists():
         raise Refusal(Code.NOT_FOUND, f"{copies} does not exist. Check the path.")
@@ -56,6 +59,12 @@ def mend(
             checksum = hashlib.file_digest(file, "sha256").hexdigest()
             for blob in [blob for blob in lost if blob[1] == checksum]:
                 if client().upload(blob[0], Chunks(file)).checksum == checksum:
+                    lost.remove(blob)
+    for member in blobs_in(copies, {checksum for _, checksum in lost}):
+        with tempfile.TemporaryFile() as copy:
+            copy.writelines(member.chunks)
+            for blob in [blob for blob in lost if blob[1] == member.name]:
+                if client().upload(blob[0], Chunks(copy)).checksum == member.name:
                     lost.remove(blob)
     if lost:
         message = (

@@ -35,7 +35,7 @@ def status(
     # A read-only key may not ask for a scan, but it may wait.
     if not call(WHOAMI).read_only:
         call(RESCAN, project=project)
-    _show_when_indexed(project, timeout, as_json)
+    show_when_indexed(project, timeout, as_json)
 
 
 @app.command()
@@ -53,7 +53,7 @@ def reindex(
     from scrubjay.api.health import REINDEX
 
     call(REINDEX, project=project, search=search, embeddings=embeddings)
-    _show_when_indexed(project, None, as_json)
+    show_when_indexed(project, None, as_json)
 
 
 @model.command()
@@ -73,7 +73,7 @@ def fetch(
     show(Done(message="\n".join(lines)), as_json)
 
 
-def _show_when_indexed(project: str | None, timeout: float | None, as_json: bool) -> None:
+def show_when_indexed(project: str | None, timeout: float | None, as_json: bool) -> None:
     from scrubjay.cli.progress import progress_bars, wait_for_indexing
 
     with progress_bars() as report:

@@ -61,6 +61,10 @@ class Home:
     def sync_state(self) -> Path:
         return self.root / "folders"
 
+    @property
+    def index(self) -> Path:
+        return self.root / "index"
+
     def create(self) -> None:
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

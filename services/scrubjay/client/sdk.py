@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from pydantic import ValidationError
 
 from scrubjay.api import headers
-from scrubjay.api.base import A, Mutation, Operation, R
+from scrubjay.api.backups import Backup, RestoreAccounts, RestoredAccounts, RestoredProject, RestoreProject
+from scrubjay.api.base import A, Arguments, Mutation, Operation, R
 from scrubjay.api.errors import outcome_unknown
 from scrubjay.api.journal import Blob
 from scrubjay.client.answer import Answer
@@ -55,20 +56,20 @@ class Client:
 
     def upload(self, project: str, chunks: Iterable[bytes]) -> Blob:
         """An iterator can be sent only once. To outlast a rate limit, `chunks` must start over."""
-        with self._connection.exchange(
-            "PUT", f"/api/v1/blobs?project={quote(project)}", chunks, self._headers
-        ) as response:
-            answer = Answer(response.status, response.read())
-        if answer.status != 200:
-            raise answer.refusal()
-        return Blob.model_validate_json(answer.body)
+        return self._put(f"/api/v1/blobs?project={quote(project)}", chunks, Blob)
 
     def download(self, project: str, checksum: str) -> Iterator[bytes]:
-        path = f"/api/v1/blobs/{quote(checksum, safe='')}?project={quote(project)}"
-        with self._connection.exchange("GET", path, None, self._headers) as response:
-            if response.status != 200:
-                raise Answer(response.status, response.read()).refusal()
-            yield from iter(partial(response.read, 1 << 20), b"")
+        return self._get(f"/api/v1/blobs/{quote(checksum, safe='')}?project={quote(project)}")
+
+    def backup(self, arguments: Backup) -> Iterator[bytes]:
+        """The archive, unchecked. `scrubjay.transfer` makes a verified file of it, and restores one."""
+        return self._get(f"/api/v1/backup?{_query(arguments)}")
+
+    def restore_project(self, arguments: RestoreProject, archive: Iterable[bytes]) -> RestoredProject:
+        return self._put(f"/api/v1/backup/project?{_query(arguments)}", archive, RestoredProject)
+
+    def restore_accounts(self, arguments: RestoreAccounts, archive: Iterable[bytes]) -> RestoredAccounts:
+        return self._put(f"/api/v1/backup/accounts?{_query(arguments)}", archive, RestoredAccounts)
 
     def close(self) -> None:
         self._connection.close()
@@ -78,3 +79,21 @@ class Client:
 
     def __exit__(self, *_exception: object) -> None:
         self.close()
+
+    def _put(self, path: str, chunks: Iterable[bytes], reply: type[R]) -> R:
+        with self._connection.exchange("PUT", path, chunks, self._headers) as response:
+            answer = Answer(response.status, response.read())
+        if answer.status == 200:
+            with suppress(ValidationError):
+                return reply.model_validate_json(answer.body)
+        raise answer.refusal()
+
+    def _get(self, path: str) -> Iterator[bytes]:
+        with self._connection.exchange("GET", path, None, self._headers) as response:
+            if response.status != 200:
+                raise Answer(response.status, response.read()).refusal()
+            yield from iter(partial(response.read, 1 << 20), b"")
+
+
+def _query(arguments: Arguments) -> str:
+    return urlencode(arguments.model_dump(exclude_none=True))

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp
 from scrubjay import __version__
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.backups.routes import backup_routes
 from scrubjay.gateway.bodies import UnreadableArguments
 from scrubjay.gateway.guard import PROBES, Guard
 from scrubjay.gateway.mcp import mcp_endpoint
@@ -51,6 +52,7 @@ def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) 
     tools = UnreadableArguments(StreamableHTTPASGIApp(mcp), backend.settings.max_message_bytes)
     app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
     app.include_router(rest_routes(backend))
+    app.include_router(backup_routes(backend))
     app.include_router(share_routes(backend))
     app.include_router(metadata_routes(backend.settings))
     document = cache(partial(openapi_document, app))

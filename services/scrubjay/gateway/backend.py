@@ -20,6 +20,7 @@ from scrubjay.api.health import FolderStatus, Problem
 from scrubjay.catalog.database import Catalog
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.gate import Gate
+from scrubjay.rpc.v1.backup_pb2_grpc import BackupServiceStub
 from scrubjay.rpc.v1.ingest_pb2_grpc import IngestServiceStub
 from scrubjay.rpc.v1.search_pb2_grpc import SearchServiceStub
 from scrubjay.runtime.errors import InDoubt, Unavailable
@@ -55,6 +56,8 @@ class Backend:
     gate: Gate
     ingest: Peer[IngestServiceStub]
     search: Peer[SearchServiceStub]
+    # Ingest serves this too.
+    backups: Peer[BackupServiceStub]
     folders: Folders | None = None
     # Where the first agent's project goes, while the server has none.
     first_folder: Path | None = None

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from urllib.parse import unquote
 
-from cachetools import LRUCache, TTLCache
+from cachetools import TTLCache
 from sqlalchemy import select
 
 from scrubjay.api import headers
@@ -49,7 +49,7 @@ class Gate:
         self._own = {key.encode(): credential for key, credential in own.items() if key}
         self._lock = threading.Lock()
         self._remembered = self._new_memory()
-        self._workspace_ids: LRUCache[str, str] = LRUCache(10_000)
+        self._workspace_ids: TTLCache[str, str] = TTLCache(10_000, _REMEMBERED_SECONDS)
 
     def remembered(self, secret: str) -> Credential | None:
         """Never blocks, so most requests need no thread for this."""
@@ -153,7 +153,7 @@ class Gate:
             return credentials.memberships(connection, members.c.name == ADMINISTRATOR)
 
     def _workspace_of(self, project_id: str) -> str | None:
-        """A project never changes its workspace."""
+        """A project changes its workspace only when both are removed, and restored from a backup."""
         with self._lock:
             found = self._workspace_ids.get(project_id)
         if found is None:

@@ -9,6 +9,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
 from scrubjay.gateway.messages import fields_of, to_request
+from scrubjay.gateway.streams import send_stream
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
 
@@ -32,23 +33,8 @@ def commit(backend: Backend, caller: Caller, arguments: journal.Commit) -> journ
 
 
 def upload(backend: Backend, caller: Caller, project: str, chunks: Iterable[bytes]) -> journal.Blob:
-    failures: list[Exception] = []
-
-    def requests() -> Iterator[pb.UploadRequest]:
-        yield pb.UploadRequest(scope=caller.scope, project=project)
-        try:
-            yield from (pb.UploadRequest(chunk=chunk) for chunk in chunks)
-        except Exception as error:
-            # gRPC reads this on its own thread, and reports only that the call was cancelled.
-            failures.append(error)
-            raise
-
-    try:
-        with backend.ingest.calling() as metadata:
-            return journal.Blob(**fields_of(backend.ingest.stub.Upload(requests(), metadata=metadata)))
-    finally:
-        if failures:
-            raise failures[0]
+    first = pb.UploadRequest(scope=caller.scope, project=project)
+    return journal.Blob(**fields_of(send_stream(backend.ingest, backend.ingest.stub.Upload, first, chunks)))
 
 
 def download(backend: Backend, caller: Caller, project: str, checksum: str) -> Iterator[bytes]:

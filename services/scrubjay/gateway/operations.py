@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, cast
 
+from scrubjay.api.backups import Backup, RestoreAccounts, RestoredAccounts, RestoredProject, RestoreProject
 from scrubjay.api.base import A, Arguments, Operation, R, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
 from scrubjay.gateway import doctor, health, journal, projects, reads, writes
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.backups import accounts, rebuilding, restoring, writing
 from scrubjay.gateway.refusals import refusing_outages
 from scrubjay.gateway.teams import audit, keys, members, shares, workspaces
 from scrubjay.notes.paths import slugify
@@ -36,6 +38,8 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "doctor": doctor.examine,
     "rescan": health.rescan,
     "reindex": health.reindex,
+    "reset": rebuilding.reset,
+    "resync": rebuilding.resync,
     "changes": journal.changes,
     "commit": journal.commit,
     "whoami": workspaces.whoami,
@@ -76,6 +80,21 @@ class Operations:
         self.caller.require("read")
         with refusing_outages():
             yield from journal.download(self.backend, self._towards(project), project, checksum)
+
+    def backup(self, arguments: Backup) -> Iterator[bytes]:
+        self.caller.require("manage")
+        with refusing_outages():
+            yield from writing.backup(self.backend, self._routed(arguments), arguments)
+
+    def restore_project(self, arguments: RestoreProject, chunks: Iterable[bytes]) -> RestoredProject:
+        self.caller.require("manage")
+        with refusing_outages():
+            return restoring.restore(self.backend, self.caller, arguments, chunks)
+
+    def restore_accounts(self, arguments: RestoreAccounts, chunks: Iterable[bytes]) -> RestoredAccounts:
+        self.caller.require("manage")
+        with refusing_outages():
+            return accounts.restore(self.backend, self.caller, arguments, chunks)
 
     def _routed(self, arguments: Arguments) -> Caller:
         """A call is about one workspace: the one that it names, or in which its projects lie."""

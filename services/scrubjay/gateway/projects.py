@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from scrubjay.api import projects
+from scrubjay.api.accounts import Role
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
 from scrubjay.api.search import Search
@@ -91,8 +92,16 @@ def delete_for_agent(backend: Backend, caller: Caller, arguments: projects.Delet
 
 
 def require_manager(caller: Caller, project: Project) -> None:
-    """A project is shared and removed by admins, and by the editor who created it."""
-    caller.require_role("editor" if project.creator_id == caller.member.id else "admin")
+    caller.require_role(_managing_role(caller, project))
+
+
+def is_manager(caller: Caller, project: Project) -> bool:
+    return ranks_at_least(caller.member.role, _managing_role(caller, project))
+
+
+def _managing_role(caller: Caller, project: Project) -> Role:
+    """A project is shared, backed up and removed by admins, and by the editor who created it."""
+    return "editor" if project.creator_id == caller.member.id else "admin"
 
 
 def ensure_first_project(backend: Backend, caller: Caller) -> None:

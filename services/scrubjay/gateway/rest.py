@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
 import itertools
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -17,6 +16,7 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.bodies import parse_json, read_body
 from scrubjay.gateway.meter import METER
 from scrubjay.gateway.operations import Operations
+from scrubjay.gateway.streams import body_chunks
 from scrubjay.gateway.threads import in_thread
 
 
@@ -28,14 +28,7 @@ def rest_routes(backend: Backend) -> APIRouter:
     @router.put("/blobs", operation_id="upload")
     async def upload(request: Request, project: str) -> Blob:
         """Store a file's bytes, to be named in a commit by their checksum."""
-        loop, body = asyncio.get_running_loop(), request.stream()
-
-        async def next_chunk() -> bytes | None:
-            return await anext(body, None)
-
-        chunks: Iterator[bytes] = iter(
-            lambda: asyncio.run_coroutine_threadsafe(next_chunk(), loop).result(), None
-        )
+        chunks = body_chunks(request)
         with METER.measure("rest", "upload"):
             return await in_thread(Operations(backend, request.state.caller).upload, _named(project), chunks)
 

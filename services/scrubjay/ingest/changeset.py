@@ -13,8 +13,7 @@ from scrubjay.catalog.tables import files, links, names, projects, revisions
 from scrubjay.catalog.values import new_id, now
 from scrubjay.ingest import folders, usage
 from scrubjay.ingest.content import Content, describe_stored
-from scrubjay.notes.names import link_keys, name_key, names_of
-from scrubjay.notes.paths import default_permalink, fold, parent_of
+from scrubjay.ingest.rows import file_row, link_rows, name_rows
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
@@ -92,18 +91,8 @@ class Changeset:
         )
 
     def _row(self, content: Content, version: int) -> dict[str, Any]:
-        path_key = fold(content.path)
-        return {
+        return file_row(self.project.slug, content) | {
             "project_id": self.project.id,
-            "path": content.path,
-            "path_key": path_key,
-            "folder_key": parent_of(path_key),
-            "title": content.head.title,
-            "title_key": name_key(content.head.title[:100]),
-            "permalink": content.head.permalink or default_permalink(self.project.slug, content.path),
-            "locked": content.head.locked,
-            "checksum": content.checksum,
-            "size": content.size,
             "version": version,
             "seq": self._seq + 1,
             "updated_at": self._now,
@@ -113,19 +102,9 @@ class Changeset:
         """Names and link keys go in with the revision, so no read, edit or move waits for parse."""
         file = File(*(row[field] for field in File._fields))
         owner = {"project_id": self.project.id, "file_id": file.id}
-        place = {"depth": file.path.count("/"), "path_key": file.path_key}
-        known_as = names_of(self.project.slug, file.path, content.head)
-        self.connection.execute(
-            _INSERT[names], [{**owner, **place, "key": key, "rank": rank.value} for key, rank in known_as]
-        )
-        link_rows = [
-            {**owner, "position": position, "key": keys.key, "near_key": keys.near_key}
-            | {"type": link.type, "target": link.target, "markdown": link.markdown, "line": link.line}
-            for position, link in enumerate(content.links)
-            if (keys := link_keys(file.path, link))
-        ]
-        if link_rows:
-            self.connection.execute(_INSERT[links], link_rows)
+        self.connection.execute(_INSERT[names], name_rows(self.project.slug, content, owner))
+        if linked := link_rows(content, owner):
+            self.connection.execute(_INSERT[links], linked)
         if content.unstored is not None:
             self._unstored[content.checksum] = content.unstored
         self._add_revision(file, action)

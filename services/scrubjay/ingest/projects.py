@@ -29,12 +29,9 @@ _LONGEST_NAME = 100
 
 
 def create(store: Store, request: pb.CreateProjectRequest) -> pb.CreateProjectResponse:
-    name = request.name.strip()
-    if not 0 < len(name) <= _LONGEST_NAME or "/" in name or not name.isprintable():
-        message = f"A project's name is 1 to {_LONGEST_NAME} characters, with `/` only after a workspace."
-        raise Refusal(Code.INVALID_ARGUMENT, message)
+    name = checked_name(request.name)
     with store.catalog.writing() as connection:
-        _take_workspace(connection, request.scope)
+        take_workspace(connection, request.scope)
         mine = projects.c.workspace_id == request.scope.workspace_id
         existing = connection.execute(select(projects).where(mine, projects.c.slug == slugify(name))).first()
         if existing and existing.request_id != request.request_id:
@@ -50,6 +47,14 @@ def create(store: Store, request: pb.CreateProjectRequest) -> pb.CreateProjectRe
             _make_default(connection, project)
             project = project._replace(is_default=True)
         return pb.CreateProjectResponse(project=_describe(project), is_repeat=bool(existing))
+
+
+def checked_name(typed: str) -> str:
+    name = typed.strip()
+    if not 0 < len(name) <= _LONGEST_NAME or "/" in name or not name.isprintable():
+        message = f"A project's name is 1 to {_LONGEST_NAME} characters, with `/` only after a workspace."
+        raise Refusal(Code.INVALID_ARGUMENT, message)
+    return name
 
 
 def _insert(connection: Connection, request: pb.CreateProjectRequest, name: str) -> None:
@@ -71,14 +76,14 @@ def list_projects(store: Store, request: pb.ListProjectsRequest) -> pb.ListProje
 
 def set_default(store: Store, request: pb.SetDefaultProjectRequest) -> pb.SetDefaultProjectResponse:
     with store.catalog.writing() as connection:
-        _take_workspace(connection, request.scope)
+        take_workspace(connection, request.scope)
         _make_default(connection, find_project(connection, request.scope, request.project))
     return pb.SetDefaultProjectResponse()
 
 
 def remove(store: Store, request: pb.RemoveProjectRequest) -> pb.RemoveProjectResponse:
     with store.catalog.writing() as connection:
-        _take_workspace(connection, request.scope)
+        take_workspace(connection, request.scope)
         project = find_project(connection, request.scope, request.project)
         _wait_for_writers(connection, project)
         if not request.with_files and connection.scalar(
@@ -102,12 +107,14 @@ def remove_blobs(store: Store) -> None:
     with store.catalog.reading() as connection:
         project_ids = connection.scalars(select(removed_projects.c.id).where(waiting)).all()
     for project_id in project_ids:
-        store.blobs.remove_project(project_id)
+        # Under the row's lock, or a slower replica could remove the blobs of a project restored since.
         with store.catalog.writing(durable=False) as connection:
-            connection.execute(delete(removed_projects).where(waiting, removed_projects.c.id == project_id))
+            done = delete(removed_projects).where(waiting, removed_projects.c.id == project_id)
+            if connection.execute(done).rowcount:
+                store.blobs.remove_project(project_id)
 
 
-def _take_workspace(connection: Connection, scope: Scope) -> None:
+def take_workspace(connection: Connection, scope: Scope) -> None:
     """Changes to the set of projects happen one at a time."""
     require_whole_projects(scope)
     if scope.only_project:

@@ -16,6 +16,7 @@ from scrubjay.ingest import (
     transfers,
     writing,
 )
+from scrubjay.ingest.backups import service as backups
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
 from scrubjay.runtime.background import Background
@@ -24,6 +25,7 @@ from scrubjay.runtime.grpc_server import GrpcServer
 
 def serve(server: GrpcServer, background: Background, store: Store) -> None:
     background.repeat("remove_blobs", partial(projects.remove_blobs, store), store.settings.sweep_seconds)
+    backups.serve(server, background, store)
     server.add(
         DESCRIPTOR.services_by_name["IngestService"],
         Write=partial(writing.write, store),

@@ -131,6 +131,7 @@ class Settings(BaseSettings):
     max_page_size: PositiveInt = 100
     max_graph_depth: PositiveInt = 5
     max_path_bytes: PositiveInt = 1024
+    max_restore_revisions: PositiveInt = 1_000_000
     rate_limit: PositiveInt = 6000
     allow_project_delete: bool = False
     allow_share_links: bool = True

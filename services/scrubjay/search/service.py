@@ -12,6 +12,7 @@ from scrubjay.runtime.worker import Pipeline
 from scrubjay.search.answering import Searcher
 from scrubjay.search.chunks import chunks
 from scrubjay.search.context import context
+from scrubjay.search.dropping import drop_indexes
 from scrubjay.search.examining import examine, queue_strays
 from scrubjay.search.finding import find
 from scrubjay.search.indexes import Indexes
@@ -34,6 +35,7 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
         Chunks=masked(partial(chunks, pipeline.catalog)),
         ExamineIndexes=partial(examine, pipeline.catalog, indexes),
         QueueStrays=partial(queue_strays, pipeline.catalog, indexes),
+        DropIndexes=partial(drop_indexes, pipeline.catalog, indexes),
         Context=masked(partial(context, pipeline.catalog)),
     )
     indexer = Indexer(pipeline.catalog, indexes)

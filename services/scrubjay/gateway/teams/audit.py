@@ -40,8 +40,10 @@ def _require_standing(connection: Connection, caller: Caller) -> None:
         raise Refusal(Code.FORBIDDEN, "Your own key or role has just changed, so nothing was done.")
 
 
-def record(connection: Connection, scope: Scope, action: str, subject: str, detail: str = "") -> None:
-    change = {"id": new_id(), "workspace_id": scope.workspace_id, "at": now()}
+def record(
+    connection: Connection, scope: Scope, action: str, subject: str, detail: str = "", event_id: str = ""
+) -> None:
+    change = {"id": event_id or new_id(), "workspace_id": scope.workspace_id, "at": now()}
     what = {"action": action, "subject": subject, "detail": detail}
     connection.execute(insert(access_changes), {**change, **what, **origin_of(scope)})
 

@@ -33,8 +33,8 @@ _DOMAIN = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63}){1,8}")
 def ensure_default(catalog: Catalog) -> Membership:
     """The administrator's membership of the workspace that every server has."""
     with catalog.writing() as connection:
-        _add(connection, DEFAULT_WORKSPACE)
-        return _administrator_of(connection, DEFAULT_WORKSPACE)
+        add_workspace(connection, DEFAULT_WORKSPACE)
+        return administrator_of(connection, DEFAULT_WORKSPACE)
 
 
 def whoami(backend: Backend, caller: Caller, _arguments: InWorkspace) -> accounts.Whoami:
@@ -45,6 +45,7 @@ def whoami(backend: Backend, caller: Caller, _arguments: InWorkspace) -> account
         key=caller.credential.name,
         read_only=not caller.scope.can_write,
         manages=caller.may("manage"),
+        runs_server=caller.credential.runs_server,
         workspaces=[each.member.workspace for each in backend.gate.everywhere(caller)],
     )
 
@@ -61,9 +62,9 @@ def create(backend: Backend, caller: Caller, arguments: accounts.WorkspaceSettin
     if "/" in arguments.name or not any(map(str.isalnum, arguments.name)):
         raise Refusal(Code.INVALID_ARGUMENT, "A workspace's name needs a letter or digit, and has no `/`.")
     with backend.catalog.writing() as connection:
-        if not _add(connection, name):
+        if not add_workspace(connection, name):
             raise Refusal(Code.ALREADY_EXISTS, f"Workspace {name} already exists. Choose another name.")
-        caller = replace(caller, member=_administrator_of(connection, name))
+        caller = replace(caller, member=administrator_of(connection, name))
         record(connection, caller.scope, "created workspace", name)
         return _configure(connection, caller, arguments)
 
@@ -97,7 +98,7 @@ def remove(backend: Backend, caller: Caller, arguments: accounts.RemoveWorkspace
     return Done(message=f"Removed workspace {name}, with its projects, members and keys.")
 
 
-def _add(connection: Connection, name: str) -> bool:
+def add_workspace(connection: Connection, name: str) -> bool:
     new = upsert(connection, workspaces).values(id=new_id(), name=name, created_at=now())
     workspace_id = connection.scalar(new.on_conflict_do_nothing().returning(workspaces.c.id))
     if workspace_id:
@@ -106,7 +107,7 @@ def _add(connection: Connection, name: str) -> bool:
     return bool(workspace_id)
 
 
-def _administrator_of(connection: Connection, name: str) -> Membership:
+def administrator_of(connection: Connection, name: str) -> Membership:
     return memberships(connection, workspaces.c.name == name, members.c.name == ADMINISTRATOR)[0]
 
 

@@ -70,6 +70,11 @@ class SearchServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysResponse.FromString,
                 _registered_method=True)
+        self.DropIndexes = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/DropIndexes',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.DropIndexesRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.DropIndexesResponse.FromString,
+                _registered_method=True)
 
 
 class SearchServiceServicer:
@@ -119,6 +124,13 @@ class SearchServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DropIndexes(self, request, context):
+        """Empties both indexes, and queues the files to fill them again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SearchServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -156,6 +168,11 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.QueueStrays,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysResponse.SerializeToString,
+            ),
+            'DropIndexes': grpc.unary_unary_rpc_method_handler(
+                    servicer.DropIndexes,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.DropIndexesRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.DropIndexesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -348,6 +365,33 @@ class SearchService:
             '/scrubjay.rpc.v1.SearchService/QueueStrays',
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.QueueStraysResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DropIndexes(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/DropIndexes',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.DropIndexesRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.DropIndexesResponse.FromString,
             options,
             channel_credentials,
             insecure,

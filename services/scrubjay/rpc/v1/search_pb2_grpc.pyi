@@ -41,6 +41,8 @@ class SearchServiceStub:
     ExamineIndexes: _grpc.UnaryUnaryMultiCallable[_search_pb2.ExamineIndexesRequest, _search_pb2.ExamineIndexesResponse]
     QueueStrays: _grpc.UnaryUnaryMultiCallable[_search_pb2.QueueStraysRequest, _search_pb2.QueueStraysResponse]
     """Has the pipeline drop the entries of files that the catalog does not know."""
+    DropIndexes: _grpc.UnaryUnaryMultiCallable[_search_pb2.DropIndexesRequest, _search_pb2.DropIndexesResponse]
+    """Empties both indexes, and queues the files to fill them again."""
 
 @_typing.type_check_only
 class SearchServiceAsyncStub(SearchServiceStub):
@@ -55,6 +57,8 @@ class SearchServiceAsyncStub(SearchServiceStub):
     ExamineIndexes: _aio.UnaryUnaryMultiCallable[_search_pb2.ExamineIndexesRequest, _search_pb2.ExamineIndexesResponse]  # type: ignore[assignment]
     QueueStrays: _aio.UnaryUnaryMultiCallable[_search_pb2.QueueStraysRequest, _search_pb2.QueueStraysResponse]  # type: ignore[assignment]
     """Has the pipeline drop the entries of files that the catalog does not know."""
+    DropIndexes: _aio.UnaryUnaryMultiCallable[_search_pb2.DropIndexesRequest, _search_pb2.DropIndexesResponse]  # type: ignore[assignment]
+    """Empties both indexes, and queues the files to fill them again."""
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Answers search, graph and property queries."""
@@ -108,5 +112,13 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.QueueStraysResponse, _abc.Awaitable[_search_pb2.QueueStraysResponse]]:
         """Has the pipeline drop the entries of files that the catalog does not know."""
+
+    @_abc_1.abstractmethod
+    def DropIndexes(
+        self,
+        request: _search_pb2.DropIndexesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.DropIndexesResponse, _abc.Awaitable[_search_pb2.DropIndexesResponse]]:
+        """Empties both indexes, and queues the files to fill them again."""
 
 def add_SearchServiceServicer_to_server(servicer: SearchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -37,6 +37,9 @@ class LexicalIndex(Protocol):
     def remove_workspace(self, workspace_id: str) -> None:
         """Once its projects have been removed."""
 
+    def discard(self, workspace_ids: Sequence[str]) -> None:
+        """Give up the whole index, which holds these workspaces, without relying on what is in it."""
+
     def close(self) -> None: ...
 
 

@@ -93,6 +93,9 @@ class FtsIndex:
     def remove_workspace(self, workspace_id: str) -> None:
         self._file.write(lambda db: db.execute("DELETE FROM generations WHERE workspace = ?", [workspace_id]))
 
+    def discard(self, workspace_ids: Sequence[str]) -> None:
+        self._file.discard()
+
     def close(self) -> None:
         self._file.close()
 

@@ -47,6 +47,13 @@ class FtsFile:
         with self._write_lock:
             return self._transact("BEGIN IMMEDIATE", work)
 
+    def discard(self) -> None:
+        try:
+            with self._write_lock, self._pool_lock:
+                self._start_afresh()
+        except OSError as error:
+            raise Unavailable(f"the keyword index cannot be removed: {error.strerror}") from error
+
     def close(self) -> None:
         with self._pool_lock:
             self._closed = True
@@ -110,7 +117,7 @@ class FtsFile:
         return connection
 
     def _start_afresh(self) -> None:
-        log.warning("the keyword index is damaged or gone, and will be rebuilt")
+        log.warning("the keyword index is damaged, gone or reset, and will be rebuilt")
         self._close_idle()
         self._epoch += 1
         self._created = False

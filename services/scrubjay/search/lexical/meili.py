@@ -98,6 +98,10 @@ class MeiliIndex:
         if self._find_generation(_index(workspace_id)):
             self._http.finish([self._http.call("DELETE", f"/indexes/{_index(workspace_id)}")])
 
+    def discard(self, workspace_ids: Sequence[str]) -> None:
+        for workspace_id in workspace_ids:
+            self.remove_workspace(workspace_id)
+
     def close(self) -> None:
         self._http.close()
 

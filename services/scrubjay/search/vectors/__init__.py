@@ -31,6 +31,9 @@ class VectorIndex(Protocol):
 
     def remove_project(self, workspace_id: str, project_id: str) -> None: ...
 
+    def discard(self) -> None:
+        """Give up the whole index, without relying on what is in it."""
+
     def close(self) -> None: ...
 
 

@@ -59,6 +59,10 @@ class EdgeVectors:
             _delete(shard, ids)
             self._folder.make_durable(shard, len(ids))
 
+    def discard(self) -> None:
+        with self._write_lock:
+            self._folder.discard()
+
     def close(self) -> None:
         with self._write_lock:
             self._folder.close()

@@ -73,6 +73,14 @@ class EdgeFolder:
         shard.flush()
         self._unflushed = 0
 
+    def discard(self) -> None:
+        try:
+            with self._lock, suppress(FileNotFoundError):
+                self._close_shard()
+                shutil.rmtree(self._path)
+        except OSError as error:
+            raise Unavailable(f"the vector index cannot be removed: {error.strerror}") from error
+
     def close(self) -> None:
         with self._lock:
             self._closed = True

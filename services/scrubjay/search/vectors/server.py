@@ -75,6 +75,9 @@ class ServerVectors:
         chosen = models.FilterSelector(filter=_filter({"project": [workspace_id + project_id]}))
         self._call(lambda: self._client.delete(self._collection, chosen))
 
+    def discard(self) -> None:
+        self._call(lambda: self._client.delete_collection(self._collection))
+
     def close(self) -> None:
         self._client.close()
 

@@ -25,6 +25,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("store", "id", name="pk_removed_projects"),
     )
     op.create_table(
+        "restores",
+        sa.Column("project_id", Key, nullable=False),
+        sa.Column("attempt", Key, nullable=False),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("project_id", name="pk_restores"),
+    )
+    op.create_table(
         "workspaces",
         sa.Column("id", Key, nullable=False),
         sa.Column("name", Key, nullable=False),

@@ -1,0 +1,160 @@
+"""backup, restore, export, reset and resync."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.cli.calling import (
+    JsonOption,
+    ProjectOption,
+    WorkspaceOption,
+    absolute,
+    all_projects,
+    call,
+    client,
+    or_default,
+)
+from scrubjay.cli.health import show_when_indexed
+from scrubjay.cli.output import say, show
+from scrubjay.client.home import Home
+
+app = typer.Typer()
+
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is there.")]
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="Where to put it, such as memory.tar.gz.")],
+    project: ProjectOption = None,
+    workspace: WorkspaceOption = None,
+    overwrite: Overwrite = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Save every project that you manage, or one, with its history, as one verified archive."""
+    from scrubjay.api.backups import Backup
+    from scrubjay.cli.progress import progress_bars
+    from scrubjay.transfer.backup import back_up
+
+    _refuse_blank(project, workspace)
+    chosen = Backup.parse({"project": project, "workspace": workspace})
+    with progress_bars() as report:
+        saved = back_up(client(), absolute(file), chosen, overwrite, report)
+    show(saved, as_json)
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="What `backup` wrote.")],
+    projects: Annotated[
+        list[str] | None, typer.Option("--project", "-p", help="Only this project. Repeatable.")
+    ] = None,
+    name: Annotated[str | None, typer.Option("--as", help="Give the one project another name.")] = None,
+    workspace: Annotated[str | None, typer.Option("--workspace", "-w", help="Put the projects here.")] = None,
+    private: Annotated[bool, typer.Option("--private", help="Make the projects private.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check everything, and change nothing.")] = False,
+    wait: Annotated[bool, typer.Option(help="Return only when the notes are indexed and embedded.")] = True,
+    as_json: JsonOption = False,
+) -> None:
+    """Check a backup, then add its projects to this server. Nothing that exists is replaced."""
+    from scrubjay.cli.progress import progress_bars, wait_for_indexing
+    from scrubjay.transfer.restore import Choice
+    from scrubjay.transfer.restore import restore as restore_file
+
+    _refuse_blank(workspace, *projects or ())
+    choice = Choice(projects or (), name, workspace, private, dry_run)
+    with progress_bars() as report:
+        restored = restore_file(client(), absolute(file), choice, report)
+        try:
+            for project in restored.projects if wait and not dry_run else ():
+                if outages := wait_for_indexing(project.id, report).unavailable:
+                    raise Refusal(Code.UNAVAILABLE, " ".join(outages.values()))
+        except Refusal as refusal:
+            restored.warnings.append(f"The notes are safe, but not yet all indexed. {refusal.message}")
+        except KeyboardInterrupt:
+            say("The notes are restored. Indexing goes on in the server.", sys.stderr)
+            raise
+    show(restored, as_json)
+
+
+@app.command()
+def export(
+    target: Annotated[Path, typer.Argument(help="A folder for Markdown, or a file for JSON.")],
+    project: ProjectOption = None,
+    form: Annotated[
+        Literal["markdown", "json"] | None,
+        typer.Option("--format", help="Left out, json for a name in .json."),
+    ] = None,
+    overwrite: Overwrite = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a project's current files as they are, without their history."""
+    from scrubjay.api.accounts import WHOAMI
+    from scrubjay.api.health import RESCAN
+    from scrubjay.cli.progress import progress_bars
+    from scrubjay.transfer.export_folder import export_folder
+    from scrubjay.transfer.export_json import export_json
+
+    _refuse_blank(project)
+    found, target = list(all_projects(or_default(project))), absolute(target)
+    if len(found) != 1:
+        choices = ", ".join(each.name for each in found[:50]) or "there are none yet"
+        raise Refusal(Code.INVALID_ARGUMENT, f"Say which project, with --project: {choices}.")
+    [chosen] = found
+    if chosen.path and not call(WHOAMI).read_only:
+        call(RESCAN, project=chosen.id)
+    with progress_bars() as report:
+        if form == "json" or (form is None and target.suffix.lower() == ".json"):
+            exported = export_json(client(), chosen.id, chosen.name, target, overwrite, report)
+        else:
+            exported = export_folder(client(), chosen.id, target, overwrite, report)
+    show(exported, as_json)
+    if exported.left_out:
+        raise typer.Exit(1)
+
+
+@app.command()
+def reset(project: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """Drop both indexes and all else that is derived, and rebuild it. Notes, history and keys stay."""
+    from scrubjay.api.backups import RESET
+    from scrubjay.client.connection import team_server
+
+    _refuse_blank(project)
+    if project is None and not team_server():
+        _remove_idle_index(Home.from_environment())
+    call(RESET, project=project)
+    show_when_indexed(project, None, as_json)
+
+
+@app.command()
+def resync(project: ProjectOption = None, as_json: JsonOption = False) -> None:
+    """Make every synced folder compare its files afresh, as it must after an older dump is loaded."""
+    from scrubjay.api.backups import RESYNC
+
+    _refuse_blank(project)
+    show(call(RESYNC, project=project), as_json)
+
+
+def _remove_idle_index(home: Home) -> None:
+    """An index may be so damaged that no server gets past opening it."""
+    import shutil
+    from contextlib import suppress
+
+    from filelock import FileLock
+
+    # A running server holds the lock, and drops the index itself.
+    with suppress(OSError):
+        if home.index.exists():
+            with FileLock(home.server_lock, blocking=False):
+                shutil.rmtree(home.index)
+
+
+def _refuse_blank(*names: str | None) -> None:
+    """An unset variable in a script must not mean everything."""
+    if any(name is not None and not name.strip() for name in names):
+        raise Refusal(Code.INVALID_ARGUMENT, "A project's or workspace's name is empty.")

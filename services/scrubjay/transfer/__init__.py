@@ -1,0 +1,1 @@
+"""Backups, restores and exports, built on the client."""
