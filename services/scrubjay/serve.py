@@ -190,7 +190,9 @@ class _Process:
         ingest = self._gateway_peer("ingest", settings.ingest_address, IngestServiceStub)
         search = self._gateway_peer("search", settings.search_address, SearchServiceStub)
         backups = self._gateway_peer("ingest", settings.ingest_address, BackupServiceStub)
-        backend = Backend(settings, self._catalog, gate, ingest, search, backups)
+        backend = Backend(
+            settings, self._catalog, gate, ingest, search, backups, stopping=self._vitals.stopping
+        )
         if embedded:
             from scrubjay.client.sync.bound import BoundFolders
 

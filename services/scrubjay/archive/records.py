@@ -97,7 +97,6 @@ class Snapshot(Origin):
     id: Id
     name: Name
     seq: Count
-    request_id: Name
 
 
 class Link(Record):

@@ -19,16 +19,15 @@ def drop_indexes(
     with catalog.reading() as connection:
         chosen = visible_projects(connection, request.scope, request.project)
         every_workspace = connection.scalars(select(workspaces.c.id)).all()
-    # First, so that nothing is dropped while there is no model to rebuild it with.
-    _, vectors = indexes.current_vectors()
-    ids = [project.id for project in chosen]
+    ids, one_by_one = [project.id for project in chosen], [] if request.whole else chosen
     try:
+        # Words first, since the vector index cannot be opened without a model.
         if request.whole:
             indexes.lexical.discard(every_workspace)
-            vectors.discard()
-        for project in [] if request.whole else chosen:
+            indexes.current_vectors()[1].discard()
+        for project in one_by_one:
             indexes.lexical.remove_project(project.workspace_id, project.id)
-            vectors.remove_project(project.workspace_id, project.id)
+            indexes.current_vectors()[1].remove_project(project.workspace_id, project.id)
     finally:
         with catalog.writing() as connection:
             enqueue_projects(connection, Stage.PARSE, ids)
