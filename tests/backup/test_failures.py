@@ -12,8 +12,20 @@ import pytest
 
 from scrubjay.api.backups import Backup
 from scrubjay.api.errors import Refusal
+from scrubjay.api.forgetting import PRUNE_HISTORY
 from scrubjay.transfer.backup import back_up
-from tests.backup.archives import as_project, connect, history, load, put_large, save, sha256, with_history
+from tests.backup.archives import (
+    as_project,
+    connect,
+    history,
+    load,
+    members,
+    put_large,
+    rows,
+    save,
+    sha256,
+    with_history,
+)
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
 
@@ -80,6 +92,31 @@ def test_a_lost_blob_fails_the_backup_and_an_earlier_one_mends_it(embedded, tmp_
         embedded.cli("mend", earlier, "--project", project.name)
         assert blob.read_bytes() == data
     project.remove()
+
+
+@pytest.mark.full
+def test_a_backup_starts_again_when_history_is_pruned_under_it(embedded, tmp_path, monkeypatch):
+    project, attempts = embedded.new_project(), []
+    # More than every buffer on the way holds, and stored before the version that is pruned.
+    ballast = random.Random(0).randbytes(48 << 20)
+    old = next(text for text in map(str, range(10**6)) if sha256(text.encode()) > "ffff")
+    put_large(project, "ballast.raw", ballast)
+    project.put({"Note.md": old})
+    project.call("edit", identifier="Note", command="append", content="new")
+    with connect(embedded) as client:
+        stream = client.backup
+
+        def pruning(chosen):
+            attempts.append(chunks := stream(chosen))
+            yield next(chunks)
+            embedded.rest(PRUNE_HISTORY, project=project.id, older_than="2999-01-01")
+            yield from chunks
+
+        monkeypatch.setattr(client, "backup", pruning)
+        back_up(client, tmp_path / "b", Backup(project=project.id))
+    project.remove()
+    pruned = [each["is_pruned"] for each in rows(members(tmp_path / "b"), "revisions.jsonl")]
+    assert (len(attempts), pruned) == (2, [False, True, False])
 
 
 @pytest.mark.parametrize("cause", ["hang-up", "revoked key", "lost role"])

@@ -10,6 +10,7 @@ import pytest
 
 from scrubjay.api.doctor import DOCTOR
 from scrubjay.api.journal import CHANGES, COMMIT
+from scrubjay.api.snapshots import CREATE_SNAPSHOT
 from scrubjay.client.sdk import Client
 from tests.backup.archives import (
     as_project,
@@ -68,6 +69,7 @@ def test_a_removed_project_comes_back_as_it_was(product, tmp_path):
 def test_a_member_moves_embedded_memory_to_the_cluster_and_back(embedded, cluster, tmp_path):
     project = with_history(embedded.new_project(tmp_path / "vault"))
     (project.folder / "By hand.md").write_text("Saved a moment before the backup.\n")
+    embedded.rest(CREATE_SNAPSHOT, project=project.id, name="mark")
     out = save(embedded, tmp_path / "out.tar.gz", project=project.id)
     before = history(project)
     assert before[-1][0].file_path == "By hand.md"

@@ -11,19 +11,19 @@ from scrubjay.api.errors import Refusal
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.tables import workspaces
 from scrubjay.catalog.values import new_id
-from scrubjay.rpc.v1 import embed_pb2, ingest_pb2, search_pb2
+from scrubjay.rpc.v1 import backup_pb2, embed_pb2, ingest_pb2, search_pb2
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.grpc_client import TOKEN, Peer
 from tests.safety.garden import NOTES, planted
 
 pytestmark = pytest.mark.cluster
 
-PROTOS = {"ingest": ingest_pb2, "embed": embed_pb2, "search": search_pb2}
+PROTOS = {"ingest": [ingest_pb2, backup_pb2], "embed": [embed_pb2], "search": [search_pb2]}
 
 
 def methods(service):
-    [declared] = PROTOS[service].DESCRIPTOR.services_by_name.values()
-    return declared.methods
+    declared = (each for proto in PROTOS[service] for each in proto.DESCRIPTOR.services_by_name.values())
+    return [method for each in declared for method in each.methods]
 
 
 def send(channel, method, request, metadata):

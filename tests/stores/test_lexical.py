@@ -125,6 +125,14 @@ def test_threads_write_and_read_at_once(index, workspace):
         assert set(pool.map(write_then_read, range(12))) == {(True, index.generation(workspace))}
 
 
+def test_a_discarded_index_is_empty_and_has_a_new_generation(index, workspace):
+    index.replace(workspace, [file_with([["old"]])])
+    before = index.generation(workspace)
+    index.discard([workspace])
+    assert found(index, within(workspace)) == set()
+    assert index.generation(workspace) not in ("", before)
+
+
 def test_a_wiped_index_has_a_new_generation_and_works(index, workspace, env, tmp_path):
     index.replace(workspace, [file_with([["old"]])])
     before = index.generation(workspace)

@@ -119,6 +119,14 @@ def test_removing_a_project_spares_the_others(index, workspace):
     assert index.generation(workspace) == generation
 
 
+def test_a_discarded_index_is_empty_and_has_a_new_generation(index, workspace):
+    index.replace(workspace, [file_with([vector(1)])])
+    before = index.generation(workspace)
+    index.discard()
+    assert found(index, within(workspace)) == set()
+    assert index.generation(workspace) not in ("", before)
+
+
 def test_a_wiped_index_has_a_new_generation_and_works(store, workspace):
     index, wipe = store
     index.replace(workspace, [file_with([vector(1)])])

@@ -47,9 +47,9 @@ class Draft:
                 f"{settings.max_restore_revisions:,}. Raise SCRUBJAY_MAX_RESTORE_REVISIONS.",
             )
         for batch in batches(self._reader.revisions(self._part), 100):
-            for revision in batch:
+            for revision in (each for each in batch if each.has_bytes):
                 clean_path(revision.path, settings.max_path_bytes)
-                require_size(revision.path, revision.size if revision.has_bytes else 0, settings)
+                require_size(revision.path, revision.size, settings)
             self._add_records(
                 revisions, [each.model_dump() | {"path_key": fold(each.path)} for each in batch]
             )

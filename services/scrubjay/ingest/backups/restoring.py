@@ -126,7 +126,7 @@ class _Restore:
                 if not connection.scalar(select(removed_projects.c.id).filter_by(id=self._was.id).limit(1)):
                     return True
             time.sleep(0.05)
-        message = f"The removal of {self._name} has not reached every store. Wait for that, or restore it with --as."
+        message = f"The removal of {self._name} has not reached every store. Wait, or restore it with --as."
         raise Refusal(Code.UNAVAILABLE, message)
 
     def _response(
