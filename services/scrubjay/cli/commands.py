@@ -8,6 +8,7 @@ import typer
 
 from scrubjay import __version__
 from scrubjay.cli import (
+    backups,
     cloud,
     doctor,
     health,
@@ -32,6 +33,7 @@ app.add_typer(doctor.app)
 app.add_typer(history.app)
 app.add_typer(snapshots.app, name="snapshot")
 app.add_typer(prune.app)
+app.add_typer(backups.app)
 app.add_typer(projects.app, name="project")
 app.add_typer(inspect.app, name="inspect")
 app.add_typer(teams.app)

@@ -17,6 +17,7 @@ from scrubjay.ingest import (
     transfers,
     writing,
 )
+from scrubjay.ingest.backups import service as backups
 from scrubjay.ingest.past import forgetting, snapshots, undo, versions
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
@@ -29,6 +30,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
     background.repeat(
         "collect", partial(collecting.collect_everywhere, store, background), pause=24 * 3600, delay=600
     )
+    backups.serve(server, background, store)
     server.add(
         DESCRIPTOR.services_by_name["IngestService"],
         Write=partial(writing.write, store),

@@ -43,6 +43,8 @@ class SearchServiceStub:
     """Has the pipeline drop the entries of files that the catalog does not know."""
     ForgetUnused: _grpc.UnaryUnaryMultiCallable[_search_pb2.ForgetUnusedRequest, _search_pb2.ForgetUnusedResponse]
     """Drops what was derived from text that no file has any more."""
+    DropIndexes: _grpc.UnaryUnaryMultiCallable[_search_pb2.DropIndexesRequest, _search_pb2.DropIndexesResponse]
+    """Empties both indexes, and queues the files to fill them again."""
 
 @_typing.type_check_only
 class SearchServiceAsyncStub(SearchServiceStub):
@@ -59,6 +61,8 @@ class SearchServiceAsyncStub(SearchServiceStub):
     """Has the pipeline drop the entries of files that the catalog does not know."""
     ForgetUnused: _aio.UnaryUnaryMultiCallable[_search_pb2.ForgetUnusedRequest, _search_pb2.ForgetUnusedResponse]  # type: ignore[assignment]
     """Drops what was derived from text that no file has any more."""
+    DropIndexes: _aio.UnaryUnaryMultiCallable[_search_pb2.DropIndexesRequest, _search_pb2.DropIndexesResponse]  # type: ignore[assignment]
+    """Empties both indexes, and queues the files to fill them again."""
 
 class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
     """Answers search, graph and property queries."""
@@ -120,5 +124,13 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.ForgetUnusedResponse, _abc.Awaitable[_search_pb2.ForgetUnusedResponse]]:
         """Drops what was derived from text that no file has any more."""
+
+    @_abc_1.abstractmethod
+    def DropIndexes(
+        self,
+        request: _search_pb2.DropIndexesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.DropIndexesResponse, _abc.Awaitable[_search_pb2.DropIndexesResponse]]:
+        """Empties both indexes, and queues the files to fill them again."""
 
 def add_SearchServiceServicer_to_server(servicer: SearchServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -40,6 +40,9 @@ class LexicalIndex(Protocol):
     def erase_deleted(self) -> None:
         """Overwrite what removed entries have left on the disk, as far as the store lets us."""
 
+    def discard(self, workspace_ids: Sequence[str]) -> None:
+        """Give up the whole index, which holds these workspaces, without relying on what is in it."""
+
     def close(self) -> None: ...
 
 

@@ -98,6 +98,9 @@ class FtsIndex:
         self._file.write(lambda db: db.execute("INSERT INTO postings (postings) VALUES ('optimize')"))
         self._file.empty_log()
 
+    def discard(self, workspace_ids: Sequence[str]) -> None:
+        self._file.discard()
+
     def close(self) -> None:
         self._file.close()
 

@@ -101,6 +101,10 @@ class MeiliIndex:
     def erase_deleted(self) -> None:
         """Meilisearch reuses freed pages in its own time."""
 
+    def discard(self, workspace_ids: Sequence[str]) -> None:
+        for workspace_id in workspace_ids:
+            self.remove_workspace(workspace_id)
+
     def close(self) -> None:
         self._http.close()
 
