@@ -14,6 +14,7 @@ from scrubjay.api.projects import PROJECT
 from scrubjay.api.snapshots import CREATE_SNAPSHOT, RESTORE_SNAPSHOT
 from scrubjay.client.sync.disk import Disk
 from scrubjay.client.sync.stale import is_stale
+from tests.backup.archives import as_project, load, save
 from tests.folders.helpers import has_paths, heads, held, ids, notes, unplugged
 from tests.support.product import Product
 from tests.support.project import Project, read_files, write_files
@@ -155,6 +156,16 @@ def test_globs_narrow_an_ordinary_folder_too(add):
     assert (
         "globs" in project.refused("INVALID_ARGUMENT", "write", identifier="src/New.md", content="x").message
     )
+
+
+def test_a_backup_keeps_the_choice_of_files(add, tmp_path):
+    project = add(CHECKOUT, read_only=True, include=["*.rst", "*.py"], exclude=["src"])
+    [restored] = load(project.product, save(project.product, tmp_path / "a.tar.gz", project=project.id), name="copy").projects
+    copy = as_project(project.product, restored)
+    status = copy.settle()
+    assert (status.read_only, status.include, status.exclude) == (True, ["*.rst", "*.py"], ["src"])
+    assert copy.found("heron") == ["docs/failover.rst"]
+    copy.remove()
 
 
 def test_a_read_only_folder_is_never_made(embedded, tmp_path):

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSeriali
 
 from scrubjay.api.accounts import MemberName, Role, ShortName
 from scrubjay.api.base import Identifier, Name, Rights
+from scrubjay.api.globs import Globs
 
 FORMAT = "scrubjay-backup"
 VERSION = 1
@@ -123,6 +124,8 @@ class Project(Record):
     is_default: bool
     is_private: bool
     is_read_only: bool
+    include: Globs = []
+    exclude: Globs = []
     created_at: Moment
     revisions: Count
     # Only in a backup by the server's administrator.

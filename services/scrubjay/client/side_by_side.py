@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
+from scrubjay.api.backups import Backup
 from scrubjay.api.base import A, InProject, Operation, R
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
@@ -48,6 +49,10 @@ class SideBySide(Client):
         if route := self._routes.named(project):
             return self._teams[route].download(route.full_name, checksum)
         return super().download(project, checksum)
+
+    def backup(self, arguments: Backup) -> Iterator[bytes]:
+        route, renamed = destination(self._routes, "backup", dict(arguments), needs_project=False)
+        return self._teams[route].backup(arguments.model_copy(update=renamed)) if route else super().backup(arguments)
 
     def default_project(self, identifier: str) -> str | None:
         """Always a personal one, so the team server is not asked. None if a URL names the project."""

@@ -103,6 +103,7 @@ class _Restore:
         row |= {"slug": slugify(self._name), "creator_id": scope.member_id, "request_id": self._request_id}
         state = {"epoch": new_id(), "seq": was.revisions, "stored_bytes": 0, "created_at": was.created_at}
         marks = {"is_private": self._is_private, "is_read_only": was.is_read_only}
+        row |= {"include_globs": "\n".join(was.include), "exclude_globs": "\n".join(was.exclude)}
         is_default = self._is_recovery and was.is_default and not connection.scalar(select(has_default))
         connection.execute(insert(projects), {**row, **state, **marks, "is_default": is_default})
         if self._is_private and keeps_a_grant(scope):
