@@ -13,6 +13,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Double,
     ForeignKey,
     Index,
     Integer,
@@ -295,6 +296,7 @@ links = Table(
     Column("near_key", Key),
     Index(None, "project_id", "key"),
     Index(None, "project_id", "near_key"),
+    Index(None, "project_id", "type"),
 )
 
 # parse
@@ -355,7 +357,29 @@ observations = Table(
     Column("tags", JSON, nullable=False),
     Column("context", Text),
     Column("line", Integer, nullable=False),
-    Index(None, "project_id"),
+    # Equal for facts that say the same; see `notes.facts`.
+    Column("statement", Key),
+    Index(None, "project_id", "statement"),
+)
+
+# Only for the notes and facts that say something of themselves; see `notes.claims`.
+standings = Table(
+    "standings",
+    metadata,
+    # A fact's passage or, for the whole note, the file's id.
+    Column("key", Key, primary_key=True),
+    _project_id(primary_key=False),
+    Column("file_id", Key, nullable=False, index=True),
+    # 0 for the whole note.
+    Column("line", Integer, nullable=False),
+    # Each its kind, first day and end, as days counted from the year 1 or null.
+    Column("times", JSON, nullable=False),
+    Column("source", Text),
+    Column("trust", Double),
+    Column("confirmed", Integer),
+    Column("block_id", Key),
+    Column("superseded_by", Key),
+    Index(None, "project_id", "block_id"),
 )
 
 tasks = Table(

@@ -10,7 +10,7 @@ from scrubjay.notes.head import Head, read_head
 from scrubjay.notes.lines import LINE_END, after_bom, line_at, storable
 from scrubjay.notes.links import find_links
 from scrubjay.notes.names import link_keys
-from scrubjay.notes.observations import Observation, read_observation
+from scrubjay.notes.observations import Observation, read_observation, without_bookkeeping
 from scrubjay.notes.outline import Outline
 from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of, plain_passages
 from scrubjay.notes.paths import is_note
@@ -53,6 +53,7 @@ def parse_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS)
         return Note(head, [], [], plain_passages(body) or [_title_passage(text, head)], [])
     outline = Outline(text, head)
     observed = [(item, found) for item in outline.items if (found := read_observation(outline.body, item))]
+    kept_books = {fact.line for _, fact in observed if fact.times or fact.fields}
     relations = (
         Relation(link.type, link.target)
         for link in find_links(text, head, outline)
@@ -62,7 +63,11 @@ def parse_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS)
         head,
         [observation for _, observation in observed],
         list(dict.fromkeys(relations)),
-        passages_of(outline, [item for item, _ in observed]) or [_title_passage(text, head)],
+        [
+            replace(each, plain=without_bookkeeping(each.plain)) if each.start_line in kept_books else each
+            for each in passages_of(outline, [item for item, _ in observed])
+        ]
+        or [_title_passage(text, head)],
         list(_tasks(outline)),
     )
 

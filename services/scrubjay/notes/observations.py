@@ -1,6 +1,7 @@
 """List items that state a fact: `- [category] @time text #tag (context) [field:: value] ^id`."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from scrubjay.notes.body import Body
@@ -9,6 +10,13 @@ from scrubjay.notes.outline import Item
 from scrubjay.notes.plain import BLOCK_ID
 from scrubjay.notes.times import TimeQualifier, leading_qualifiers
 
+# The inline fields that Scrubjay writes and reads.
+OWN_FIELDS = ("source", "trust", "confirmed", "superseded_by")
+
+_BOOKKEEPING = re.compile(
+    r"(?<!\S)(?:@(?:effective|valid):?[\[(][\d -]*,[\d -]*[\])]"
+    rf"|\[(?:source:: ?(?:user|agent|external|system)|(?:{'|'.join(OWN_FIELDS[1:])})::[^\[\]]*)\])"
+)
 _WRAP = re.compile(r"(?<![ \t])[ \t]*\n[ \t>]*")
 _CATEGORY = re.compile(r"\[([^\[\]\0]{1,100})\](?![(\[:])\s*")
 # A task box, clock time, footnote, callout, inline field, or a date or number.
@@ -33,7 +41,36 @@ class Observation:
     times: list[TimeQualifier]
 
 
+@dataclass(frozen=True)
+class Parts:
+    """An item on one line, cut so that any part can be replaced and the others stay as typed."""
+
+    category: str | None
+    qualifiers: tuple[str, ...]
+    # With its tags, its context and any fields that are not ours.
+    words: str
+    # Of the same length, with NUL in place of code, links and HTML.
+    masked: str
+    own_fields: Mapping[str, str]
+    block_id: str | None
+
+    @property
+    def times(self) -> list[TimeQualifier]:
+        return [time for _, time in leading_qualifiers(" ".join(self.qualifiers), 0)[0]]
+
+    def __str__(self) -> str:
+        fields = (f"[{name}:: {value}]" for name, value in self.own_fields.items())
+        category, block_id = self.category and f"[{self.category}]", self.block_id and f"^{self.block_id}"
+        return " ".join(filter(None, [category, *self.qualifiers, self.words, *fields, block_id]))
+
+
 def read_observation(body: Body, item: Item) -> Observation | None:
+    parts = parts_of(body, item)
+    return parts and observation_of(parts, body.line_at(item.start))
+
+
+def parts_of(body: Body, item: Item) -> Parts | None:
+    """None for most items that are no observation."""
     source = body.source
     if not source.startswith(b"[", item.start) and source.find(b"#", item.start, item.end) < 0:
         return None
@@ -41,24 +78,39 @@ def read_observation(body: Body, item: Item) -> Observation | None:
     category, start = None, 0
     if (match := _CATEGORY.match(masked)) and not _NOT_CATEGORY.match(match[1].strip()):
         category, start = match[1].strip(), match.end()
-    times, start = leading_qualifiers(text, start)
+    qualifiers, start = leading_qualifiers(text, start)
     block_id = BLOCK_ID.search(masked, start)
     end = block_id.start() if block_id else len(text)
     text, masked = text[start:end], masked[start:end]
+    own = [match for match in _FIELD.finditer(masked) if _field(text, match)[0] in OWN_FIELDS]
+    return Parts(
+        category,
+        tuple(typed for typed, _ in qualifiers),
+        *_without(own, text, masked),
+        dict(_field(text, match) for match in own),
+        block_id and block_id[1],
+    )
 
-    field_matches = list(_FIELD.finditer(masked))
-    fields = dict(_field(text, match) for match in field_matches)
-    text, masked = _without(field_matches, text, masked)
+
+def observation_of(parts: Parts, line: int) -> Observation | None:
+    field_matches = list(_FIELD.finditer(parts.masked))
+    fields = {**dict(_field(parts.words, match) for match in field_matches), **parts.own_fields}
+    text, masked = _without(field_matches, parts.words, parts.masked)
     text, masked = _without(list(_DIRECTIVE.finditer(masked)), text, masked)
     names = (name.rstrip("/-") for name in _TAG.findall(masked))
     tags = list(dict.fromkeys(name for name in names if name and not name.isdigit()))
-    if not text or not (category or tags):
+    if not text or not (parts.category or tags):
         return None
     context = None
     if opening := context_start(masked):
         text, context = text[:opening].rstrip(), text[opening + 1 : -1].strip()
-    line = body.line_at(item.start)
-    return Observation(category or "note", text, tags, context, line, block_id and block_id[1], fields, times)
+    times = parts.times if parts.qualifiers else []
+    return Observation(parts.category or "note", text, tags, context, line, parts.block_id, fields, times)
+
+
+def without_bookkeeping(plain: str) -> str:
+    """A fact's words for the indexes. Otherwise every fact would match `agent`, and change when confirmed."""
+    return " ".join(_BOOKKEEPING.sub("", plain).split())
 
 
 def context_start(text: str) -> int | None:

@@ -2,8 +2,12 @@
 
 import re
 from calendar import monthrange
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+
+from scrubjay.notes.days import Days
+from scrubjay.notes.errors import NoteError
 
 KINDS = ("effective", "valid", "occurred", "due", "mentioned")
 # These hold from their date onwards. The other kinds name the day, month or year itself.
@@ -14,6 +18,7 @@ _QUALIFIER = re.compile(
     r"""(?::?(?P<opening>[\[(])(?P<start>[^,\[\]()]{0,40}),(?P<end>[^,\[\]()]{0,40})(?P<closing>[\])])"""
     r"""|:"(?P<quoted>[^"]{1,40})"|:(?P<bare>\S{1,40}))(?:\s+|\Z)"""
 )
+_RANGE = re.compile(r"([\[(]?)([^\[\]()]*?)(?:,|\.\.| to )([^\[\]()]*)([\])]?)")
 _MONTHS = "january february march april may june july august september october november december"
 MONTH_NAMES = _MONTHS.split()
 _MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(MONTH_NAMES, 1) for n in (3, 4, 9)}
@@ -33,17 +38,48 @@ class TimeQualifier:
     start: date | None
     end: date | None
 
+    @property
+    def days(self) -> Days:
+        return Days(self.start, self.end)
 
-def leading_qualifiers(text: str, position: int) -> tuple[list[TimeQualifier], int]:
-    """The qualifiers that stand at `position`, and where the text after them starts."""
+    @property
+    def is_lasting(self) -> bool:
+        return self.kind in _LASTING_KINDS
+
+
+def leading_qualifiers(text: str, position: int) -> tuple[list[tuple[str, TimeQualifier]], int]:
+    """The qualifiers that stand at `position`, each as typed and as read, and where the rest starts."""
     qualifiers = []
     while match := _QUALIFIER.match(text, position):
         try:
-            qualifiers.append(_qualifier(match))
+            qualifiers.append((match[0].strip(), _qualifier(match)))
         except (ValueError, OverflowError):
             break
         position = match.end()
     return qualifiers, position
+
+
+def days_named(text: str, argument: str) -> Days:
+    """A day, a month or a year."""
+    try:
+        first, last = _period(text)
+        return Days(first, last + timedelta(days=1))
+    except (ValueError, OverflowError):
+        forms = "a day (2026-03-04), a month (2026-03 or March 2026) or a year"
+        raise NoteError(f"{argument} is {text[:80]!r}, which is no date. Give {forms}.") from None
+
+
+def range_named(text: str, argument: str) -> Days:
+    """What `days_named` takes, or two ends. Without a closing `)` the last one is included."""
+    with suppress(NoteError):
+        return days_named(text, argument)
+    with suppress(ValueError, OverflowError):
+        if len(text) < 100 and (ends := _RANGE.fullmatch(text.strip())):
+            days = Days(_bound(ends[2], after=ends[1] == "("), _bound(ends[3], after=ends[4] != ")"))
+            if not days.is_empty:
+                return days
+    forms = "[2026-03-01,2026-04-01), an open end as in [2026-03-01,), or a month such as 2026-03"
+    raise NoteError(f"{argument} is {text[:80]!r}, which is no range of days. Give {forms}.")
 
 
 def first_day(text: str) -> date:

@@ -13,8 +13,10 @@ from typing import Any
 from sqlalchemy import Table
 
 from scrubjay.catalog.files import File
-from scrubjay.catalog.tables import observations, passages, properties, tasks
+from scrubjay.catalog.tables import observations, passages, properties, standings, tasks
+from scrubjay.notes.claims import Claims, claims_of_fact, claims_of_note
 from scrubjay.notes.document import Note
+from scrubjay.notes.facts import statement_of
 from scrubjay.notes.secrets import Secret
 from scrubjay.notes.times import first_day
 
@@ -40,12 +42,13 @@ def rows_of(file: File, note: Note, problem: str | None, secrets: list[Secret]) 
         properties: [summary | {"passages": len(note.passages), "problem": problem or head.problem}],
         observations: [
             {"position": position, "category": fact.category, "text": fact.text, "tags": fact.tags}
-            | {"context": fact.context, "line": fact.line}
+            | {"context": fact.context, "line": fact.line, "statement": statement_of(fact)}
             for position, fact in enumerate(note.observations)
         ],
         tasks: [{"position": position, **asdict(task)} for position, task in enumerate(note.tasks)],
         passages: list(_passage_rows(file, note)),
     }
+    rows[standings] = list(_standing_rows(file, note, rows[passages]))
     owner = {"file_id": file.id, "project_id": file.project_id}
     return {table: [row | owner for row in table_rows] for table, table_rows in rows.items()}
 
@@ -72,6 +75,19 @@ def _passage_rows(file: File, note: Note) -> Iterator[Row]:
             "indexed_text": indexed_text,
             "label_length": len(indexed_text) - len(passage.plain),
         }
+
+
+def _standing_rows(file: File, note: Note, passage_rows: list[Row]) -> Iterator[Row]:
+    facts = {fact.line: fact for fact in note.observations}
+    claimed = [(file.id, 0, claims_of_note(note.head.properties))] + [
+        (row["key"], row["start_line"], claims_of_fact(facts[row["start_line"]]))
+        for row in passage_rows
+        if row["start_line"] in facts
+    ]
+    for key, line, claims in claimed:
+        if claims != Claims():
+            times = [[time.kind, *(day and day.toordinal() for day in time.days)] for time in claims.times]
+            yield vars(claims) | {"key": key, "line": line, "times": times}
 
 
 def _overview(file: File, note: Note) -> str:

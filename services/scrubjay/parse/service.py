@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.scope import indexes_plain_text
-from scrubjay.catalog.tables import observations, passages, properties, tasks
+from scrubjay.catalog.tables import observations, passages, properties, standings, tasks
 from scrubjay.notes.document import parse_note
 from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES, decode, plain_text
 from scrubjay.notes.errors import NoteError
@@ -55,7 +55,7 @@ def _parse(pipeline: Pipeline, blobs: Blobs, file: File, with_plain_text: bool) 
 
 def _save(parsed: dict[str, Rows], connection: Connection, file_ids: Sequence[str]) -> None:
     """A deleted file has no new rows, and so loses its old ones."""
-    for table in (properties, observations, tasks, passages):
+    for table in (properties, observations, standings, tasks, passages):
         connection.execute(delete(table).where(table.c.file_id.in_(file_ids)))
         if rows := [row for file_id in file_ids if file_id in parsed for row in parsed[file_id][table]]:
             connection.execute(insert(table), rows)

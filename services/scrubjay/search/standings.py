@@ -1,0 +1,165 @@
+"""Reads from the catalog how passages stand, for one query."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date, datetime
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Row, Select, bindparam, select
+
+from scrubjay.catalog.files import FILE_COLUMNS, File, files_with_ids
+from scrubjay.catalog.links import link_target
+from scrubjay.catalog.lists import is_among
+from scrubjay.catalog.reach import Reach
+from scrubjay.catalog.tables import files, links, properties, standings
+from scrubjay.notes.claims import Claims
+from scrubjay.notes.times import TimeQualifier
+from scrubjay.search.entries import file_of
+from scrubjay.search.selection import Area
+from scrubjay.search.standing import UNMARKED, Replacement, Standing
+
+_SUPERSEDES = ["supersedes", "Supersedes"]
+_SUPERSEDED_BY = ["superseded_by", "superseded-by", "superseded by", "Superseded by"]
+
+_BY_KEY = select(standings).where(is_among(standings.c.key, "keys"))
+_WITH_FILES = select(standings).join(files, files.c.id == standings.c.file_id)
+_BY_BLOCK_ID = (
+    select(standings.c.block_id, standings.c.key, *FILE_COLUMNS)
+    .join(files, files.c.id == standings.c.file_id)
+    .where(standings.c.project_id.in_(bindparam("project_ids", expanding=True)))
+    .where(is_among(standings.c.block_id, "block_ids"))
+    .order_by(files.c.path_key, standings.c.line)
+)
+_DAYS = select(properties.c.file_id, properties.c.day).where(is_among(properties.c.file_id, "file_ids"))
+
+
+class Successor(NamedTuple):
+    file: File
+    # Both are empty for a whole note.
+    key: str = ""
+    block_id: str = ""
+
+
+class Standings:
+    """A key is a passage's or, for a whole note, the file's id."""
+
+    def __init__(self, connection: Connection, area: Area) -> None:
+        self._connection, self._area = connection, area
+        self._claims: dict[str, Claims | None] = {}
+        self._facts: dict[str, list[Successor]] = {}
+
+    def load(self, keys: Iterable[str]) -> None:
+        """In one query what `of` would ask for one by one."""
+        if wanted := {each for key in keys for each in (key, file_of(key))} - self._claims.keys():
+            self._claims |= dict.fromkeys(wanted)
+            self._take(self._connection.execute(_BY_KEY, {"keys": [*wanted]}))
+
+    def everything(self, file_ids: Collection[str] | None = None) -> Iterator[tuple[str, int]]:
+        """The key and line of all that has a standing of its own. A whole note's line is 0."""
+        stored = _WITH_FILES.where(standings.c.project_id.in_(self._area.project_ids), self._area.clause())
+        if file_ids is not None:
+            stored = stored.where(standings.c.file_id.in_(file_ids))
+        rows = self._connection.execute(stored).all()
+        self._take(rows)
+        self._claims = dict.fromkeys(row.file_id for row in rows) | self._claims
+        yield from ((row.key, row.line) for row in rows)
+        linked = {*self._replacements, *self._replacing} if file_ids is None else set()
+        yield from ((file_id, 0) for file_id in linked if not self._claims.get(file_id))
+
+    def of(self, key: str) -> Standing:
+        file_id = file_of(key)
+        self.load([key])
+        note, fact = self._claims[file_id], self._claims[key] if key != file_id else None
+        replaced_by, replaces_since = self._replacements.get(file_id), self._replacing.get(file_id)
+        if not (note or fact or replaced_by or replaces_since):
+            return UNMARKED
+        return Standing(note or Claims(), fact or Claims(), replaced_by, replaces_since)
+
+    def successors(self, keys: Collection[str]) -> dict[str, Successor]:
+        """What has directly taken the place of each, as far as the caller may see it."""
+        self.load(keys)
+        standing = {key: self.of(key) for key in keys}
+        block_ids = {each.fact.superseded_by for each in standing.values() if each.fact.superseded_by}
+        if unknown := block_ids - self._facts.keys():
+            self._facts |= {block_id: [] for block_id in unknown}
+            asked = {"project_ids": self._area.project_ids, "block_ids": [*unknown]}
+            for block_id, key, *file in self._connection.execute(
+                self._area.reach.narrow(_BY_BLOCK_ID), asked
+            ):
+                self._facts[block_id].append(Successor(File(*file), key, block_id))
+        found = {}
+        for key, each in standing.items():
+            if facts := self._facts.get(each.fact.superseded_by or ""):
+                # A copy of a note has the same block ids, and its own successors.
+                found[key] = next((fact for fact in facts if fact.file.id == file_of(key)), facts[0])
+            elif each.replaced_by:
+                found[key] = Successor(each.replaced_by.file)
+        return found
+
+    def _take(self, rows: Iterable[Row[Any]]) -> None:
+        for row in rows:
+            times = [
+                TimeQualifier(kind, *(day and date.fromordinal(day) for day in days))
+                for kind, *days in row.times
+            ]
+            self._claims[row.key] = Claims(
+                times, row.source, row.trust, row.confirmed, row.block_id, row.superseded_by
+            )
+
+    @cached_property
+    def _replacements(self) -> dict[str, Replacement]:
+        """By the old note's id. The earliest successor counts, and a ring of them for nothing."""
+        edges = self._connection.execute(_edges(self._area.reach), {"project_ids": self._area.project_ids})
+        pairs = [(to, of) if type in _SUPERSEDES else (of, to) for type, of, to in edges if to]
+        if not pairs:
+            return {}
+        newer = files_with_ids(self._connection, {new for _, new in pairs})
+        since = self._first_days(newer.values())
+        successor: dict[str, str] = {}
+        for old, new in sorted(pairs, key=lambda pair: (since[pair[1]], newer[pair[1]].path_key)):
+            successor.setdefault(old, new)
+        looping = _in_loops(successor)
+        return {
+            old: Replacement(newer[new], since[new]) for old, new in successor.items() if old not in looping
+        }
+
+    @cached_property
+    def _replacing(self) -> dict[str, date]:
+        return {each.file.id: each.since for each in self._replacements.values()}
+
+    def _first_days(self, notes: Collection[File]) -> dict[str, date]:
+        """A note's `valid_from`, else the day that it is about, else the day that it was stored."""
+        file_ids = [note.id for note in notes]
+        self.load(file_ids)
+        about = dict(self._connection.execute(_DAYS, {"file_ids": file_ids}).all())
+        days = {}
+        for note in notes:
+            claims, day = self._claims[note.id], about.get(note.id)
+            stored = datetime.fromtimestamp(note.created_at / 1e6).astimezone().date()
+            stated = claims.times[0].start if claims and claims.times else None
+            days[note.id] = stated or (date.fromordinal(day) if day else stored)
+        return days
+
+
+@lru_cache
+def _edges(reach: Reach) -> Select[*tuple[Any, ...]]:
+    return reach.narrow(
+        select(links.c.type, links.c.file_id, link_target(reach))
+        .join_from(links, files, files.c.id == links.c.file_id)
+        .where(links.c.project_id.in_(bindparam("project_ids", expanding=True)))
+        .where(links.c.type.in_(_SUPERSEDES + _SUPERSEDED_BY))
+    )
+
+
+def _in_loops(successor: dict[str, str]) -> set[str]:
+    looping, seen = set[str](), set[str]()
+    for note in successor:
+        path = []
+        while note in successor and note not in seen:
+            seen.add(note)
+            path.append(note)
+            note = successor[note]
+        looping.update(path[path.index(note) :] if note in path else ())
+    return looping
