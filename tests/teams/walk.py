@@ -10,7 +10,8 @@ MARKER = "zebrafinch"
 
 OURS = {
     "team/Plan.md": "---\ntags: [harvest]\n---\nThe harvest plan: [[Budget]], [[Rota]] and [[ledger]].\n\n"
-    "- [decision] Harvest early #harvest\n- depends_on [[Budget]]\n- [ ] harvest the leeks\n",
+    "- [decision] Harvest early #harvest\n- depends_on [[Budget]]\n- [ ] harvest the leeks\n"
+    "- [decision] @effective[2025-01-01,2026-02-01) Harvest in May [superseded_by:: ^theirs] ^ours\n",
     "team/Rota.md": "Who works on the harvest, by [[Plan]].\n",
     "team/Spare.md": "A spare harvest note.\n",
 }
@@ -18,12 +19,14 @@ OURS = {
 THEIRS = {
     f"hr/{MARKER} budget.md": f"---\ntitle: Budget {MARKER}\naliases: [Budget]\npermalink: ledger\n"
     f"tags: [harvest]\nsalary: {MARKER}\ndate: 2026-03-04\n---\nThe harvest plan costs {MARKER}. [[Plan]]\n\n"
-    f"- [decision] Harvest {MARKER} #harvest\n- funds [[Plan]]\n- [ ] harvest {MARKER}\n",
+    f"- [decision] Harvest {MARKER} #harvest\n- funds [[Plan]]\n- [ ] harvest {MARKER}\n"
+    f"- supersedes [[team/Rota]]\n"
+    f"- [decision] @effective[2026-01-01,) Harvest {MARKER} [source:: user] ^theirs\n",
     f"{MARKER}/Plan.md": f"---\npermalink: ledger\n---\nA harvest plan, {MARKER}. [[team/Rota]] [[Spare]]\n",
     f"team-{MARKER}/Rota.md": f"---\ntitle: [\n---\nThe harvest rota, {MARKER}. AKIA"
     + "Q" * 8
     + "7XW2M4RB\n",
-    "hr/Pay.md": f"Pay for the harvest is {MARKER}.\n",
+    "hr/Pay.md": f"Pay for the harvest is {MARKER}.\n\n- [fact] Harvest pay is secret\n",
 }
 
 
@@ -75,9 +78,16 @@ def attempts(known):
         {"tags": ["harvest"]},
         {"filters": {"salary": {"$exists": True}}},
         {"categories": ["decision"]},
+        {"query": "harvest", "valid_at": "2026-01", "items": "passages"},
+        {"filters": {"source": "user"}},
     ]
     in_project = {
         "search": searches,
+        "recall": [
+            {"query": "harvest plan"},
+            {"query": "harvest early", "format": "toon", "valid_at": "2026-01"},
+            {"query": "harvest", "filters": {"source": "user"}},
+        ],
         "read": [{"identifier": name} for name in names] + [{"identifier": "team/Arrival.md", "version": 1}],
         "list": [{"path": folder, "glob": glob} for folder in folders for glob in (None, "**")],
         "find": [{"path": folder, "fields": ["salary"]} for folder in folders],
@@ -106,6 +116,12 @@ def attempts(known):
             {"title": "pay", "directory": "HR", "content": "x"},
             *({"identifier": name, "content": "x", "overwrite": True} for name in ["hr/Pay.md", "ledger"]),
         ],
+        "remember": [
+            {"text": "Harvest pay is secret"},
+            {"text": "Harvest costs rose", "identifier": "hr/Pay.md"},
+            {"text": "Harvest costs fell", "identifier": "ledger#^theirs"},
+            *({"text": "Harvest late", "supersedes": each} for each in ("^theirs", "hr/Pay.md#^theirs")),
+        ],
         "edit": [{"identifier": name, "command": "append", "content": "x"} for name in names],
         "commit": [
             {"changes": [change]}
@@ -124,7 +140,8 @@ def attempts(known):
             {"path": "hr", "destination": "team/hr"},
             {"path": "team", "destination": "elsewhere"},
         ],
-        "delete": [{"identifier": name} for name in names[1:]] + [{"path": "hr", "recursive": True}],
+        "delete": [{"identifier": name} for name in ["ledger#^theirs", *names[1:]]]
+        + [{"path": "hr", "recursive": True}],
         "undo": [{"key": "owner", "since": "1d"}],
         "create_snapshot": [{}],
         "restore_snapshot": [{"snapshot": "mark", "delete_new": True}],

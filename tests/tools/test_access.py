@@ -20,6 +20,7 @@ GUARDED = [
 WRITES = {
     "write": {"title": "B", "content": "x"},
     "edit": {"identifier": "A", "command": "append", "content": "x"},
+    "remember": {"text": "x"},
     "move": {"identifier": "A", "destination": "B"},
     "delete": {"identifier": "A"},
     "project": {"command": "create", "name": "another"},
@@ -50,6 +51,7 @@ def test_access_read_only(project, product, http):
     with product.connect("--read-only") as agent:
         listed = {tool["name"] for tool in agent.request("tools/list")["tools"]}
         assert listed == {
+            "bm_recall",
             "bm_search",
             "bm_find",
             "bm_read",

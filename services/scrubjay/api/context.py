@@ -8,6 +8,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from scrubjay.api.base import Identifier, Name, NoteKeys, Operation, OptionalText, Page, Paged, Reply, Warned
+from scrubjay.api.marks import Marked
 from scrubjay.api.since import SINCE
 
 
@@ -21,7 +22,7 @@ class Context(Paged):
     compact: bool = Field(default=False, description="Leave out observations.")
 
 
-class Observation(Reply):
+class Observation(Marked):
     category: str
     text: str
     tags: list[str]
@@ -49,7 +50,7 @@ class Related(NoteKeys):
     target: str
 
 
-class NoteContext(NoteKeys):
+class NoteContext(Marked, NoteKeys):
     type: str
     tags: list[str]
     observations: list[Observation]
@@ -61,7 +62,8 @@ class NoteContext(NoteKeys):
     def as_text(self) -> str:
         sections = {
             "Observations": [
-                f"[{fact.category}] {fact.text} (line {fact.line})" for fact in self.observations
+                f"[{fact.category}] {fact.text} (line {fact.line}){fact.marks_as_text()}"
+                for fact in self.observations
             ],
             "Relations": [
                 f"{link.type} [[{link.target}]] -> {link.resolved or 'unresolved'}" for link in self.relations
@@ -73,6 +75,7 @@ class NoteContext(NoteKeys):
         }
         lines = [
             " ".join([f"# {self.title} ({self.file_path}, {self.type})", *(f"#{tag}" for tag in self.tags)])
+            + self.marks_as_text()
         ]
         for heading, items in sections.items():
             lines += [f"{heading}:", *(f"- {item}" for item in items)] if items else []

@@ -16,8 +16,10 @@ from scrubjay.api import (
     history,
     journal,
     keys,
+    memory,
     projects,
     reading,
+    recall,
     search,
     shares,
     snapshots,
@@ -26,8 +28,10 @@ from scrubjay.api import (
 from scrubjay.api.base import Operation
 
 TOOLS: tuple[Operation[Any, Any], ...] = (
+    recall.RECALL,
     search.SEARCH,
     reading.READ,
+    memory.REMEMBER,
     writing.WRITE,
     writing.EDIT,
     writing.MOVE,

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, model_validator
 
 from scrubjay.api.base import (
     Identifier,
+    InProject,
     JsonObject,
     Name,
     Names,
@@ -20,10 +21,11 @@ from scrubjay.api.base import (
     Reply,
     Warned,
 )
+from scrubjay.api.marks import Marked
 from scrubjay.api.since import SINCE
 
 FILTERS = (
-    'On frontmatter: {"status": "open", "rows": {"$gte": 9}}. '
+    'On frontmatter, and on a fact\'s source and trust: {"status": "open", "rows": {"$gte": 9}}. '
     "Also $gt $lt $lte $between $in $contains $exists $ne $or."
 )
 # In bytes, which follow a text's tokens in every script as characters do not.
@@ -34,7 +36,9 @@ _DOUBTS = {
 }
 
 
-class Search(Paged):
+class Filtered(InProject):
+    """Where to look, and what to leave out."""
+
     synonyms: ClassVar[Mapping[str, str]] = {
         "q": "query",
         "text": "query",
@@ -42,23 +46,48 @@ class Search(Paged):
         "search_type": "mode",
     }
 
+    query: str = ""
+    projects: Names | None = None
+    all_projects: bool = False
+    filters: JsonObject | None = None
+    note_types: Names | None = None
+    tags: Names | None = None
+    categories: Names | None = None
+    since: Name | None = None
+    path: Name | None = None
+    identifier: Identifier | None = None
+    valid_at: Name | None = None
+    valid_overlaps: Name | None = None
+    time_kind: Literal["effective", "valid", "occurred", "due", "mentioned"] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_scope(self) -> Self:
+        if bool(self.project) + bool(self.projects) + self.all_projects > 1:
+            raise ValueError("give one of project, projects and all_projects")
+        if self.valid_at and self.valid_overlaps:
+            raise ValueError("give valid_at or valid_overlaps, not both")
+        return self
+
+
+class Search(Paged, Filtered):
     query: str = Field(
         default="",
         description='A question, or words with "phrase", prefix*, AND, OR, NOT, tag:x. Empty lists notes.',
     )
-    projects: Names | None = None
-    all_projects: bool = False
     mode: Literal["hybrid", "text", "semantic", "title", "permalink"] = "hybrid"
     items: Literal["notes", "passages", "observations", "relations", "tasks"] = Field(
         default="notes", description="notes: each once, with its best passage."
     )
     filters: JsonObject | None = Field(default=None, description=FILTERS)
-    note_types: Names | None = None
     tags: Names | None = Field(default=None, description="Has all of these.")
     categories: Names | None = Field(default=None, description="Only observations in one of these.")
     since: Name | None = Field(default=None, description=SINCE)
     path: Name | None = Field(default=None, description="Only this folder.")
     identifier: Identifier | None = Field(default=None, description="Only this note.")
+    valid_at: Name | None = Field(
+        default=None, description="Only dated facts and notes that held on this day or month."
+    )
+    valid_overlaps: Name | None = Field(default=None, description="Or in a range: [2026-03-01,2026-04-01)")
     lines: Annotated[int, Field(ge=0, le=50)] | None = Field(
         default=None, description="Return matching lines, with this many around each."
     )
@@ -70,8 +99,6 @@ class Search(Paged):
 
     @model_validator(mode="after")
     def _is_one_request(self) -> Self:
-        if bool(self.project) + bool(self.projects) + self.all_projects > 1:
-            raise ValueError("give one of project, projects and all_projects")
         if self.lines is not None and self.items not in ("notes", "passages"):
             raise ValueError(f"lines returns lines, not {self.items}; leave one of them out")
         if self.categories and self.items in ("relations", "tasks"):
@@ -79,7 +106,7 @@ class Search(Paged):
         return self
 
 
-class Hit(NoteKeys):
+class Hit(Marked, NoteKeys):
     """The fields after `citation` are there only for their kind of item or project, or with `explain`."""
 
     score: float
@@ -100,24 +127,23 @@ class Hit(NoteKeys):
     resolved: OptionalText = None
     status: str | None = None
     done: bool | None = None
+    via: Literal["match", "neighbour", "link"] | None = Field(
+        default=None, description="Why it was recalled."
+    )
     signals: dict[str, float] = {}
 
-    def as_text(self, with_project: bool = False) -> str:
+    def short_section(self) -> str:
         ending = self.section.encode()[-_LONGEST_SECTION:].decode(errors="ignore")
-        section = ending if ending == self.section else f"…{ending}"
+        return ending if ending == self.section else f"…{ending}"
+
+    def as_text(self, with_project: bool = False) -> str:
+        section = self.short_section()
         source = f"{self.project}: {self.citation}" if with_project else self.citation
         source += f" ({section})" if section else ""
         source += " [stale: the file has changed since it was indexed]" if self.stale else ""
+        source += self.marks_as_text()
         signals = ", ".join(f"{name} {value:.2f}" for name, value in sorted(self.signals.items()) if value)
         return "\n".join(filter(None, [source, self.excerpt, signals and f"score {self.score}: {signals}"]))
-
-    @model_serializer(mode="wrap")
-    def _only_what_applies(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
-        # A return annotation would replace this model's schema.
-        fields: dict[str, Any] = serialize(self)
-        return {
-            name: value for name, value in fields.items() if name in self.model_fields_set and value != {}
-        }
 
 
 class Scored(Reply):

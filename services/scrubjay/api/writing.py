@@ -187,5 +187,9 @@ MOVE = Operation(
     'Example: {"identifier": "Cache choice", "destination": "archive/"}',
 )
 DELETE = Operation(
-    "delete", Delete, Deleted, "Delete a note, file or folder. bm_history can restore it.", destructive=True
+    "delete",
+    Delete,
+    Deleted,
+    "Delete a note, file or folder, or one fact by its id. bm_history can restore it.",
+    destructive=True,
 )

@@ -12,7 +12,7 @@ PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True, "help_optio
 
 @app.command(context_settings=PASS_ON)
 def tool(context: typer.Context) -> None:
-    """Call an MCP tool: search, read, write, edit, move, delete, list, find, context, history or project."""
+    """Call any MCP tool, such as read, write or edit."""
     from scrubjay.cli.tools import tools_app
 
     tools_app()(context.args, prog_name="scrubjay tool")
@@ -24,6 +24,14 @@ def search(context: typer.Context) -> None:
     from scrubjay.cli.tools import tools_app
 
     tools_app()(["search", *context.args], prog_name="scrubjay")
+
+
+@app.command(context_settings=PASS_ON)
+def recall(context: typer.Context) -> None:
+    """Get the best current passages for a task, within a token budget."""
+    from scrubjay.cli.tools import tools_app
+
+    tools_app()(["recall", *context.args], prog_name="scrubjay")
 
 
 @app.command(context_settings=PASS_ON)

@@ -20,6 +20,8 @@ from scrubjay.cli.output import show
 # The argument that a command also takes without its flag.
 _POSITIONAL = {
     "search": "query",
+    "recall": "query",
+    "remember": "text",
     "write": "title",
     "list": "path",
     "find": "path",

@@ -42,13 +42,15 @@ def fields_of(message: Message) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)
+        if field.has_presence and not message.HasField(field.name):
+            continue
         if field.message_type is None:
             fields[field.name] = list(value) if field.is_repeated else value
         elif field.message_type.GetOptions().map_entry:
             fields[field.name] = dict(value)
         elif field.is_repeated:
             fields[field.name] = [fields_of(item) for item in value]
-        elif message.HasField(field.name):
+        else:
             fields |= fields_of(value)
     return fields
 

@@ -10,7 +10,19 @@ from scrubjay.api.backups import Backup, RestoreAccounts, RestoredAccounts, Rest
 from scrubjay.api.base import A, Arguments, Operation, R, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
-from scrubjay.gateway import doctor, forgetting, health, history, journal, projects, reads, snapshots, writes
+from scrubjay.gateway import (
+    doctor,
+    forgetting,
+    health,
+    history,
+    journal,
+    projects,
+    reads,
+    recall,
+    remembering,
+    snapshots,
+    writes,
+)
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups import accounts, rebuilding, restoring, writing
@@ -21,11 +33,13 @@ from scrubjay.notes.paths import slugify
 _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "write": writes.write,
     "edit": writes.edit,
+    "remember": remembering.remember,
     "move": writes.move,
     "delete": writes.delete,
     "read": reads.read,
     "list": reads.list_folder,
     "search": reads.find_passages,
+    "recall": recall.recall,
     "find": reads.find_files,
     "chunks": reads.chunks,
     "context": reads.follow_links,

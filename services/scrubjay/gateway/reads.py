@@ -28,15 +28,23 @@ def list_folder(backend: Backend, caller: Caller, arguments: reading.List) -> re
 
 def find_passages(backend: Backend, caller: Caller, arguments: search.Search) -> search.Hits:
     require_page(arguments, backend.settings)
-    longest = backend.settings.max_query_characters
-    if len(arguments.query) > longest:
-        raise Refusal(Code.TOO_LARGE, f"A query may have {longest:,} characters. Ask a shorter one.")
+    require_query(backend, arguments.query)
     request = to_request(search_pb2.SearchRequest, caller, arguments)
     response = backend.search.call(backend.search.stub.Search, request)
+    return checked_hits(backend, caller, response, arguments.page)
+
+
+def require_query(backend: Backend, query: str) -> None:
+    if len(query) > (longest := backend.settings.max_query_characters):
+        raise Refusal(Code.TOO_LARGE, f"A query may have {longest:,} characters. Ask a shorter one.")
+
+
+def checked_hits(
+    backend: Backend, caller: Caller, response: search_pb2.SearchResponse, page: int = 1
+) -> search.Hits:
+    """With what only the gateway knows: how things stand in the bound folders."""
     _allow_for_folders(backend, response)
-    hits = search.Hits(
-        **fields_of(response), page=arguments.page, projects_searched=len(response.project_ids)
-    )
+    hits = search.Hits(**fields_of(response), page=page, projects_searched=len(response.project_ids))
     _mark_stale(backend, caller, response, hits.results)
     return hits
 

@@ -9,6 +9,7 @@ from typing import Any
 import grpc
 
 from scrubjay.api import writing
+from scrubjay.api.base import Mutation
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
@@ -17,7 +18,7 @@ from scrubjay.gateway.projects import ensure_first_project
 from scrubjay.gateway.similar import look_for_similar
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
-Request = pb.WriteRequest | pb.EditRequest | pb.MoveRequest | pb.DeleteRequest
+Request = pb.WriteRequest | pb.EditRequest | pb.RememberRequest | pb.MoveRequest | pb.DeleteRequest
 
 # More unsent files than this are an import, which a rescan would have to wait for.
 _FEW_FILES = 20
@@ -28,7 +29,7 @@ def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing
     ensure_first_project(backend, caller)
     request = to_request(pb.WriteRequest, caller, arguments, has_tags=arguments.tags is not None)
     similar_notes = look_for_similar(backend, caller, arguments)
-    written = _apply(backend, caller, arguments, backend.ingest.stub.Write, request)
+    written = apply(backend, caller, arguments, backend.ingest.stub.Write, request)
     return writing.NewNote(
         **written, similar_notes=[note for note in similar_notes() if note.id != written["id"]]
     )
@@ -37,23 +38,23 @@ def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing
 def edit(backend: Backend, caller: Caller, arguments: writing.Edit) -> writing.Written:
     _require_fit(backend, arguments.content or "")
     request = to_request(pb.EditRequest, caller, arguments)
-    return writing.Written(**_apply(backend, caller, arguments, backend.ingest.stub.Edit, request))
+    return writing.Written(**apply(backend, caller, arguments, backend.ingest.stub.Edit, request))
 
 
 def move(backend: Backend, caller: Caller, arguments: writing.Move) -> writing.Moved:
     request = to_request(pb.MoveRequest, caller, arguments)
-    return writing.Moved(**_apply(backend, caller, arguments, backend.ingest.stub.Move, request))
+    return writing.Moved(**apply(backend, caller, arguments, backend.ingest.stub.Move, request))
 
 
 def delete(backend: Backend, caller: Caller, arguments: writing.Delete) -> writing.Deleted:
     request = to_request(pb.DeleteRequest, caller, arguments)
-    return writing.Deleted(**_apply(backend, caller, arguments, backend.ingest.stub.Delete, request))
+    return writing.Deleted(**apply(backend, caller, arguments, backend.ingest.stub.Delete, request))
 
 
-def _apply(
+def apply(
     backend: Backend,
     caller: Caller,
-    arguments: writing.Guarded,
+    arguments: Mutation,
     method: grpc.UnaryUnaryMultiCallable[Any, Any],
     request: Request,
 ) -> dict[str, Any]:
@@ -63,7 +64,8 @@ def _apply(
         raise Refusal(Code.TOO_LARGE, f"A request may have {limit:,} bytes. Send less at a time.")
     if backend.folders is None:
         return fields_of(backend.mutate(method, request, request.request_id))
-    lookup = to_request(pb.LocateRequest, caller, arguments)
+    remember = request if isinstance(request, pb.RememberRequest) else None
+    lookup = to_request(pb.LocateRequest, caller, arguments, remember=remember)
     place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
     status = backend.folders.status(place.project_id) if place.missing else None
     importing = status is not None and status.files_to_send > _FEW_FILES

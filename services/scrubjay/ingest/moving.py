@@ -7,11 +7,13 @@ from posixpath import basename, splitext
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File, file_at, files_under, files_with_ids
-from scrubjay.ingest import folders, targets
+from scrubjay.ingest import facts, folders, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.link_repair import LinkRepair
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
+from scrubjay.ingest.writing import revise
+from scrubjay.notes.facts import split_fact_id, without_fact
 from scrubjay.notes.paths import clean_path, fold, is_note, parent_of, require_portable
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
@@ -44,9 +46,10 @@ def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
 
 def delete(store: Store, request: pb.DeleteRequest) -> pb.DeleteResponse:
     def apply(changes: Changeset) -> pb.DeleteResponse:
-        source = file_or_folder(
-            Site(changes.connection, changes.project, changes.settings, request.scope), request
-        )
+        site = Site(changes.connection, changes.project, changes.settings, request.scope)
+        if split_fact_id(request.identifier)[1]:
+            return _forget(changes, site, request)
+        source = file_or_folder(site, request)
         if isinstance(source, File):
             doomed = [source]
         else:
@@ -62,6 +65,14 @@ def delete(store: Store, request: pb.DeleteRequest) -> pb.DeleteResponse:
         return pb.DeleteResponse(deleted=[file.path for file in doomed])
 
     return store.commit(request, pb.DeleteResponse, apply)
+
+
+def _forget(changes: Changeset, site: Site, request: pb.DeleteRequest) -> pb.DeleteResponse:
+    file, fact = facts.find_fact(site, changes.read, request.identifier)
+    targets.require_changeable(file, request.expected_checksum)
+    warnings: list[str] = []
+    revise(changes, file, lambda text: without_fact(text, fact), warnings)
+    return pb.DeleteResponse(deleted=[facts.fact_id(file, fact.observation.block_id)], warnings=warnings)
 
 
 def plan_move(site: Site, source: File | str, request: pb.MoveRequest | pb.LocateRequest) -> dict[File, str]:

@@ -11,7 +11,7 @@ from scrubjay.api.errors import Refusal, require_range
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import Project, find_project, require_write
-from scrubjay.ingest import targets
+from scrubjay.ingest import facts, remembering, targets
 from scrubjay.ingest.moving import file_or_folder, plan_move
 from scrubjay.ingest.past import lookup
 from scrubjay.ingest.past.revisions import numbered, require_bytes
@@ -20,6 +20,7 @@ from scrubjay.ingest.targets import Site
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.excerpt import excerpt
+from scrubjay.notes.facts import lines_of, split_fact_id
 from scrubjay.notes.head import read_head
 from scrubjay.notes.paths import clean_path, fold, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -30,6 +31,7 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
         request.identifier = request.identifier[: cited.start()]
         if not (request.section or request.HasField("start_line") or request.HasField("end_line")):
             request.start_line, request.end_line = int(cited[1]), int(cited[2] or cited[1])
+    asked, (request.identifier, block_id) = request.identifier, split_fact_id(request.identifier)
     with store.catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project, request.identifier)
         if request.HasField("version"):
@@ -42,6 +44,8 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
     if text is None:
         response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but cannot be shown as text.")
         return response
+    if block_id:
+        request.start_line, request.end_line = lines_of(text, facts.require_fact(text, block_id, asked))
     head = read_head(file.path, text if is_note(file.path) else "", store.settings.frontmatter_limits)
     part = excerpt(
         text,
@@ -75,7 +79,11 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
             paths.append(targets.path_for_title(request.title, request.directory, store.settings))
         # Refusing is left to the change itself, which may be the repeat of one that has landed.
         with suppress(Refusal, NoteError):
-            if request.identifier:
+            if request.HasField("remember"):
+                paths += remembering.paths_touched(site, request.remember)
+            if split_fact_id(request.identifier)[1]:
+                paths += (note.path for note in facts.notes_for(site, request.identifier))
+            elif request.identifier:
                 file = targets.find(site, request.identifier)
                 paths.append(file.path if file else targets.path_for_identifier(site, request.identifier))
                 missing = not file and not targets.is_path(request.identifier)

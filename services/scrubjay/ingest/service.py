@@ -14,6 +14,7 @@ from scrubjay.ingest import (
     progress,
     projects,
     reading,
+    remembering,
     transfers,
     writing,
 )
@@ -35,6 +36,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         DESCRIPTOR.services_by_name["IngestService"],
         Write=partial(writing.write, store),
         Edit=partial(writing.edit, store),
+        Remember=partial(remembering.remember, store),
         Move=partial(moving.move, store),
         Delete=partial(moving.delete, store),
         Locate=partial(reading.locate, store),

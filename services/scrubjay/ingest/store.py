@@ -30,6 +30,7 @@ from scrubjay.runtime.settings import Settings
 Mutation = (
     pb.WriteRequest
     | pb.EditRequest
+    | pb.RememberRequest
     | pb.MoveRequest
     | pb.DeleteRequest
     | pb.CommitRequest

@@ -9,14 +9,16 @@ from collections.abc import Callable
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
-from scrubjay.ingest import folders, targets
+from scrubjay.ingest import facts, folders, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe, require_size
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
 from scrubjay.notes import edits
+from scrubjay.notes.claims import require_dates
 from scrubjay.notes.compose import new_note, overwrite_note
 from scrubjay.notes.encoding import decode
+from scrubjay.notes.facts import split_fact_id
 from scrubjay.notes.head import read_head
 from scrubjay.notes.names import Rank
 from scrubjay.notes.paths import default_permalink, parent_of, require_portable
@@ -29,6 +31,7 @@ def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
     metadata, limits = json.loads(request.metadata or "{}"), store.settings.frontmatter_limits
     tags = list(request.tags) if request.has_tags else None
     note_type = request.note_type or None
+    require_dates(metadata)
 
     def apply(changes: Changeset) -> pb.WriteResponse:
         warnings: list[str] = []
@@ -39,7 +42,7 @@ def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
                 raise Refusal(
                     Code.NOT_FOUND, f"{target} does not exist. Leave out expected_checksum to create it."
                 )
-            file = _create(
+            file = create(
                 changes, site, target, request.content, warnings, request.title, note_type, tags, metadata
             )
             return pb.WriteResponse(note=file.keys(changes.project), action="created", warnings=warnings)
@@ -68,10 +71,14 @@ def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
 
 def edit(store: Store, request: pb.EditRequest) -> pb.EditResponse:
     metadata, limits = json.loads(request.metadata or "{}"), store.settings.frontmatter_limits
+    require_dates(metadata)
 
     def apply(changes: Changeset) -> pb.EditResponse:
         warnings: list[str] = []
         site = Site(changes.connection, changes.project, changes.settings, request.scope)
+        if split_fact_id(request.identifier)[1]:
+            holder = _edit_fact(changes, site, request, warnings)
+            return pb.EditResponse(note=holder.keys(changes.project), action="updated", warnings=warnings)
         if file := targets.find(site, request.identifier):
             targets.require_changeable(file, request.expected_checksum)
             if request.command == "find_replace":
@@ -88,7 +95,7 @@ def edit(store: Store, request: pb.EditRequest) -> pb.EditResponse:
         if request.command not in ("append", "prepend") or request.expected_checksum or request.section:
             raise identifiers.not_found(changes.connection, changes.project, request.identifier)
         path = _new_path(site, request.identifier)
-        file = _create(changes, site, path, request.content, warnings, "", None, None, metadata)
+        file = create(changes, site, path, request.content, warnings, "", None, None, metadata)
         return pb.EditResponse(note=file.keys(changes.project), action="created", warnings=warnings)
 
     return store.commit(request, pb.EditResponse, apply)
@@ -119,6 +126,22 @@ def require_within_limits(content: Content, old_text: str, settings: Settings) -
         raise _over_limit(content)
 
 
+def _edit_fact(changes: Changeset, site: Site, request: pb.EditRequest, warnings: list[str]) -> File:
+    file, fact = facts.find_fact(site, changes.read, request.identifier)
+    if request.command != "find_replace" or request.metadata:
+        message = (
+            "A fact takes only find_replace. To reword it, give its id to bm_remember as the identifier."
+        )
+        raise Refusal(Code.INVALID_ARGUMENT, message)
+    targets.require_changeable(file, request.expected_checksum)
+    require_size(file.path, request.expected_replacements * len(request.content), changes.settings)
+
+    def change(text: str) -> str:
+        return text[: fact.start] + _edit_body(text[fact.start : fact.end], request) + text[fact.end :]
+
+    return revise(changes, file, change, warnings)
+
+
 def _edit_body(text: str, request: pb.EditRequest) -> str:
     match request.command:
         case "append":
@@ -139,8 +162,12 @@ def _edit_body(text: str, request: pb.EditRequest) -> str:
 def _write_target(site: Site, request: pb.WriteRequest) -> File | str:
     """The note to overwrite, or the path of the one to create."""
     if request.identifier:
-        return targets.find(site, request.identifier) or _new_path(site, request.identifier)
+        return existing_or_new(site, request.identifier)
     return targets.for_title(site, request.title, request.directory)
+
+
+def existing_or_new(site: Site, identifier: str) -> File | str:
+    return targets.find(site, identifier) or _new_path(site, identifier)
 
 
 def _new_path(site: Site, identifier: str) -> str:
@@ -150,16 +177,16 @@ def _new_path(site: Site, identifier: str) -> str:
     return path
 
 
-def _create(
+def create(
     changes: Changeset,
     site: Site,
     asked: str,
     body: str,
     warnings: list[str],
-    title: str,
-    note_type: str | None,
-    tags: list[str] | None,
-    metadata: dict[str, object],
+    title: str = "",
+    note_type: str | None = None,
+    tags: list[str] | None = None,
+    metadata: dict[str, object] | None = None,
 ) -> File:
     changes.project.reach.require(asked)
     path = folders.respell(changes.connection, changes.project, asked)
@@ -176,7 +203,7 @@ def _create(
         note_type=note_type,
         permalink=permalink,
         tags=tags,
-        metadata=metadata,
+        metadata=metadata or {},
         limits=changes.settings.frontmatter_limits,
     )
     content = describe(path, text.encode(), changes.settings)

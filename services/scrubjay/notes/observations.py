@@ -66,7 +66,7 @@ class Parts:
 
 def read_observation(body: Body, item: Item) -> Observation | None:
     parts = parts_of(body, item)
-    return parts and observation_of(parts, body.line_at(item.start))
+    return observation_of(parts, body.line_at(item.start)) if parts else None
 
 
 def parts_of(body: Body, item: Item) -> Parts | None:

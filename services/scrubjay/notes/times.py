@@ -4,14 +4,14 @@ import re
 from calendar import monthrange
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
-from scrubjay.notes.days import Days
+from scrubjay.notes.days import Days, today
 from scrubjay.notes.errors import NoteError
 
 KINDS = ("effective", "valid", "occurred", "due", "mentioned")
 # These hold from their date onwards. The other kinds name the day, month or year itself.
-_LASTING_KINDS = ("effective", "valid")
+LASTING_KINDS = ("effective", "valid")
 
 _QUALIFIER = re.compile(
     rf"@(?P<kind>{'|'.join(KINDS)})"
@@ -19,6 +19,16 @@ _QUALIFIER = re.compile(
     r"""|:"(?P<quoted>[^"]{1,40})"|:(?P<bare>\S{1,40}))(?:\s+|\Z)"""
 )
 _RANGE = re.compile(r"([\[(]?)([^\[\]()]*?)(?:,|\.\.| to )([^\[\]()]*)([\])]?)")
+_SPAN = re.compile(r"(\d{1,9}) ?([a-z]*)")
+_UNITS = {
+    "seconds": "s sec second seconds",
+    "minutes": "min minute minutes",
+    "hours": "h hour hours",
+    "days": "d day days",
+    "weeks": "w week weeks",
+    "months": "mo month months",
+    "years": "y year years",
+}
 _MONTHS = "january february march april may june july august september october november december"
 MONTH_NAMES = _MONTHS.split()
 _MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(MONTH_NAMES, 1) for n in (3, 4, 9)}
@@ -44,7 +54,7 @@ class TimeQualifier:
 
     @property
     def is_lasting(self) -> bool:
-        return self.kind in _LASTING_KINDS
+        return self.kind in LASTING_KINDS
 
 
 def leading_qualifiers(text: str, position: int) -> tuple[list[tuple[str, TimeQualifier]], int]:
@@ -82,6 +92,30 @@ def range_named(text: str, argument: str) -> Days:
     raise NoteError(f"{argument} is {text[:80]!r}, which is no range of days. Give {forms}.")
 
 
+def end_after(ttl: str, start: date | None) -> date:
+    """Facts hold for whole days, so a span of hours lasts to the end of the day in which it runs out."""
+    span = _SPAN.fullmatch(ttl.strip().lower())
+    unit = next((name for name, forms in _UNITS.items() if span and span[2] in forms.split()), None)
+    with suppress(OverflowError, ValueError):
+        if span and unit in ("months", "years") and int(span[1]):
+            first = start or today()
+            year, month = divmod(
+                first.year * 12 + first.month - 1 + int(span[1]) * (12 if unit == "years" else 1), 12
+            )
+            return date(year, month + 1, min(first.day, monthrange(year, month + 1)[1]))
+        if span and unit and int(span[1]):
+            length = timedelta(**{unit: int(span[1])})
+            if length % timedelta(days=1):
+                began = datetime.combine(start, time.min) if start else datetime.now().astimezone()
+                return (began + length).date() + timedelta(days=1)
+            return (start or today()) + length
+        if not span:
+            return _period(ttl)[0]
+    raise NoteError(
+        f"ttl is {ttl[:80]!r}. Give a span with its unit (12h, 7d, 3 months) or the date on which it ends."
+    )
+
+
 def first_day(text: str) -> date:
     """Of the day, month or year that the text names. Raises ValueError if it names none."""
     return _period(text)[0]
@@ -91,7 +125,7 @@ def _qualifier(match: re.Match[str]) -> TimeQualifier:
     kind = match["kind"]
     if not match["opening"]:
         first, last = _period(match["quoted"] or match["bare"])
-        return TimeQualifier(kind, first, None if kind in _LASTING_KINDS else last + timedelta(days=1))
+        return TimeQualifier(kind, first, None if kind in LASTING_KINDS else last + timedelta(days=1))
     start = _bound(match["start"], after=match["opening"] == "(")
     end = _bound(match["end"], after=match["closing"] == "]")
     # An empty range is allowed: a fact can be superseded on the day it was stated.

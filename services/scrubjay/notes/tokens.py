@@ -1,9 +1,21 @@
-"""A token count that needs no tokenizer."""
+"""Token counts that need no tokenizer."""
 
 import re
 from bisect import bisect_right
 
 _DENSE = re.compile("[\u2e80-\ua4cf\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00010000-\U0010ffff]+")
+# Pieces that a current model's tokenizer seldom cuts further.
+_PIECE = re.compile(
+    r"[A-Z][a-z]{1,4}|[A-Z]{1,2}|[a-z]{1,5}|[0-9]{1,2}| (?=[0-9])| {2,8}|[\u0370-\u06ff]{1,2}|[^ ]"
+)
+_RARE = re.compile("[\U00010000-\U0010ffff]")
+_ENCODED = re.compile("[A-Za-z0-9+/]{32,}")
+
+
+def most_tokens(text: str) -> int:
+    """For a budget that must hold: about a third more than a tokenizer counts. See docs/memory.md."""
+    encoded = sum(map(len, _ENCODED.findall(text)))
+    return max(estimate_tokens(text), len(_PIECE.findall(text)) + 2 * len(_RARE.findall(text)) + encoded // 5)
 
 
 def estimate_tokens(text: str) -> int:

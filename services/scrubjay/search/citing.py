@@ -21,9 +21,11 @@ from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search.entries import file_of
 from scrubjay.search.excerpts import excerpt
+from scrubjay.search.marks import marks_of
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import Area
 from scrubjay.search.snapshot import Snapshot
+from scrubjay.search.standings import Standings
 from scrubjay.search.words import Word
 
 _LONGEST_LINE = 2000
@@ -43,8 +45,8 @@ class Result(NamedTuple):
 
 
 class Citer:
-    def __init__(self, catalog: Snapshot, blobs: Blobs, area: Area) -> None:
-        self._catalog, self._blobs, self._area = catalog, blobs, area
+    def __init__(self, catalog: Snapshot, blobs: Blobs, area: Area, standings: Standings) -> None:
+        self._catalog, self._blobs, self._area, self._standings = catalog, blobs, area, standings
         self._files: dict[str, File] = {}
         self._lines: dict[str, list[str]] = {}
 
@@ -57,13 +59,21 @@ class Citer:
                 for row in connection.execute(_CITED, {"keys": [each.found.key for each in results]})
             }
             self._files |= files_with_ids(connection, {file_of(each.found.key) for each in results})
+        keys = (key for each in results for key in (each.found.key, file_of(each.found.key)))
+        marks = marks_of(
+            self._standings, {key: self._files[file_of(key)] for key in keys if file_of(key) in self._files}
+        )
         for found, lines, details in results:
             file, row = self._files.get(file_of(found.key)), rows.get(found.key)
             if file is None or not (row or lines):
                 continue
-            hit = pb.Hit(note=file.keys(self._area.project(file.project_id)), score=round(found.score, 4))
-            if row and (not lines or (row.start_line <= lines[1] and lines[0] <= row.end_line)):
-                hit.section = row.section
+            is_inside = row and (not lines or (row.start_line <= lines[1] and lines[0] <= row.end_line))
+            hit = pb.Hit(
+                note=file.keys(self._area.project(file.project_id)),
+                score=round(found.score, 4),
+                section=row.section if row and is_inside else "",
+                marks=marks.get(found.key if is_inside else file.id),
+            )
             if lines:
                 hit.start_line, hit.end_line = lines
                 hit.text = "\n".join(

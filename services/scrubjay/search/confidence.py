@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from scrubjay.search.question import Question
+from scrubjay.search.ranking import Found
 
 _MOST_OF_THE_QUESTION = 0.75
 _ON_TOPIC = 0.61
@@ -14,7 +15,13 @@ _SOME_OF_THE_WORDS = 0.35
 _ALIKE = 0.3
 
 
-def confidence(question: Question, signals: Mapping[str, float]) -> str:
+def confidence(question: Question, found: Found) -> str:
+    """What has superseded an answer is an answer too."""
+    labels = [_label(question, signals) for signals in (found.signals, found.inherited) if signals]
+    return min(labels, key=["high", "low", "none"].index)
+
+
+def _label(question: Question, signals: Mapping[str, float]) -> str:
     """No score tells one system's setting from another's. That takes the words occurring together."""
     known = float(question.shares @ (np.array(question.counts) > 0))
     # A word that the notes use elsewhere, but not here, may be the very thing that was asked about.

@@ -18,6 +18,9 @@ from scrubjay.catalog.values import page_of
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.freshness import wait_for_parse
 from scrubjay.search.graph import Graph
+from scrubjay.search.marks import marks_of
+from scrubjay.search.selection import Area
+from scrubjay.search.standings import Standings
 
 # Each of a note's lists is paged by this many.
 _LIST_PAGE = 100
@@ -69,9 +72,18 @@ def _describe(
         if request.compact
         else connection.execute(_OBSERVATIONS, {"file": file.id, "most": most}).mappings().all()
     )
+    standings = Standings(connection, Area([project]))
+    keys = standings.keys_by_line(file.id)
+    marks = marks_of(
+        standings, dict.fromkeys([file.id, *(keys.get(fact["line"], file.id) for fact in facts)], file)
+    )
+    if file.id in marks:
+        described.marks.CopyFrom(marks[file.id])
     relations = {(edge.type, edge.written): edge for edge in graph.edges(file, incoming=False)}.values()
     lists: dict[str, Sequence[Message]] = {
-        "observations": [pb.Observation(**fact) for fact in facts],
+        "observations": [
+            pb.Observation(**fact, marks=marks.get(keys.get(fact["line"], file.id))) for fact in facts
+        ],
         "relations": [
             pb.Relation(type=edge.type, target=edge.written, resolved=edge.other.path if edge.other else "")
             for edge in relations

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.conditions import EVERY_FILE, FileSet, meeting
+from scrubjay.search.eligibility import Verdicts
 from scrubjay.search.items import Item, items_by_file
 from scrubjay.search.query import Query, Tag
 from scrubjay.search.retrieval import Retrieval
-from scrubjay.search.selection import Area, selected, tagged
+from scrubjay.search.selection import selected, tagged
 from scrubjay.search.words import Word
 
 
@@ -21,19 +23,28 @@ class Narrowed:
     items: dict[str, list[Item]] | None
     # None when no file is left.
     retrieval: Retrieval | None
+    verdicts: Sequence[Verdicts] = ()
 
     def items_in(self, file_id: str, start_line: int, end_line: int) -> list[Item]:
         return [item for item in (self.items or {}).get(file_id, ()) if start_line <= item.line <= end_line]
 
     def admits(self, file_id: str, start_line: int, end_line: int) -> bool:
-        return self.files.has(file_id) and (
-            self.items is None or bool(self.items_in(file_id, start_line, end_line))
+        return (
+            self.files.has(file_id)
+            and (self.items is None or bool(self.items_in(file_id, start_line, end_line)))
+            and all(each.admits(file_id, start_line) for each in self.verdicts)
         )
 
 
 def narrow(
-    retrieval: Retrieval, area: Area, request: pb.SearchRequest, query: Query, warnings: list[str]
+    retrieval: Retrieval,
+    request: pb.SearchRequest,
+    query: Query,
+    verdicts: Sequence[Verdicts],
+    warnings: list[str],
 ) -> Narrowed:
+    area = retrieval.area
+
     @cache
     def holding(leaf: Word | Tag) -> frozenset[str]:
         if isinstance(leaf, Word):
@@ -46,7 +57,7 @@ def narrow(
     chosen = meeting(condition, holding) if condition else EVERY_FILE
     if query.loosened and not chosen.ids and request.mode in ("hybrid", "semantic") and not request.strict:
         warnings.append("No note has what is in quotes, so its words were searched for one by one.")
-        return narrow(retrieval, area, request, query.loosened, warnings)
+        return narrow(retrieval, request, query.loosened, verdicts, warnings)
     warnings += [query.warning] if query.warning else []
 
     with retrieval.catalog.reading() as connection:
@@ -54,8 +65,10 @@ def narrow(
         items = items_by_file(connection, area, request, [*request.tags, *(tag.name for tag in query.tags)])
         if items is not None:
             chosen = chosen.both(FileSet(frozenset(items)))
+    for each in verdicts:
+        chosen = chosen.both(FileSet(each.file_ids))
     if not chosen.inverted and not chosen.ids:
         return Narrowed(query, chosen, items, None)
     direct = [file_id for file_id in retrieval.direct if chosen.has(file_id)]
     within = area.within(None if chosen.inverted else sorted(chosen.ids))
-    return Narrowed(query, chosen, items, replace(retrieval, within=within, direct=direct))
+    return Narrowed(query, chosen, items, replace(retrieval, within=within, direct=direct), verdicts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -21,6 +21,7 @@ from scrubjay.search.neighbours import Layout
 from scrubjay.search.query import Query
 from scrubjay.search.reranking import RERANK_WEIGHT, RERANKED, reranker_logits
 from scrubjay.search.second_stage import NoteFacts, Signals, signals_of
+from scrubjay.search.succession import Succession, lift, successor_passages
 from scrubjay.search.weights import scores_of
 
 # How many passages each index gives for each word, looking deeper as pages go on.
@@ -42,6 +43,8 @@ class Found:
     end_line: int
     score: float = 0.0
     signals: Mapping[str, float] = field(default_factory=dict)
+    # Those of the superseded passage whose place it was given.
+    inherited: Mapping[str, float] | None = None
 
 
 # Whether a passage may be a result, by its file id and its first and last line.
@@ -50,8 +53,15 @@ Admits = Callable[[str, int, int], bool]
 
 class Ranking:
     def __init__(
-        self, asking: Asking, query: Query, request: pb.SearchRequest, admits: Admits, rerank: bool
+        self,
+        asking: Asking,
+        query: Query,
+        request: pb.SearchRequest,
+        admits: Admits,
+        succession: Succession,
+        rerank: bool,
     ) -> None:
+        self._succession = succession
         self._asking, self._request, self._admits, self._rerank = asking, request, admits, rerank
         self._retrieval, self._trail = asking.retrieval, asking.trail
         self._whole_notes = request.items == "notes" or request.HasField("lines")
@@ -77,7 +87,7 @@ class Ranking:
             keys_in_turn = _few_of_each_note(ranked) if self._whole_notes else ranked
             waiting = (key for key in keys_in_turn if self._is_open(key, *evidence.places[key][2:]))
             for keys in batches(waiting, _BATCH if self.question.meaning else _KEYWORD_BATCH):
-                for found in self._examine(keys):
+                for found in self._examine(keys, ranked):
                     ceiling = min(ceiling, found.score)
                     yield replace(found, score=ceiling)
             if not evidence.has_more:
@@ -124,20 +134,37 @@ class Ranking:
         self._trail.passed("first stage", len(ranked), ranked)
         return ranked
 
-    def _examine(self, keys: Sequence[str]) -> Iterator[Found]:
-        meaning = self.question.meaning
+    def _load(
+        self, keys: Sequence[str], ranked: Collection[str]
+    ) -> tuple[list[Candidate], dict[str, str], list[str]]:
+        """With what superseded any of them, which may share no word with the query."""
+        model = self.question.meaning.model if self.question.meaning else ""
         with self._retrieval.catalog.reading() as connection:
-            candidates = load_candidates(connection, keys, meaning.model if meaning else "")
-            if meaning:
+            candidates = load_candidates(connection, keys, model)
+            following = self._succession.chains([each.key for each in candidates])
+            if heirs := successor_passages(connection, following, ranked, self._asking.area):
+                candidates = load_candidates(connection, [*keys, *heirs], model)
+                following = self._succession.chains([each.key for each in candidates])
+            if model:
                 self._notes.vectors, self._notes.overviews = load_whole_notes(
-                    connection, set(map(file_of, keys)), meaning.model
+                    connection, {file_of(each.key) for each in candidates}, model
                 )
+        return candidates, following, heirs
+
+    def _examine(self, keys: Sequence[str], ranked: Collection[str]) -> Iterator[Found]:
+        meaning = self.question.meaning
+        candidates, following, heirs = self._load(keys, ranked)
         if not candidates:
             return
-        layout = Layout([each.key for each in candidates], [each.position for each in candidates])
+        loaded = [each.key for each in candidates]
+        layout = Layout(loaded, [each.position for each in candidates])
         signals = signals_of(self.question, candidates, layout, self._notes, self._nearest)
+        signals |= self._succession.signals(loaded)
         scores = scores_of(signals, layout, self._whole_notes)
-        rows = self._eligible(candidates, np.argsort(-scores, kind="stable").tolist(), signals, keys)
+        heir_of = lift(scores, loaded, following, signals)
+        # By keyword, or under a bound on similarity, a successor has to match by itself.
+        vouched = [*keys, *heirs] if meaning and not self._request.HasField("min_similarity") else keys
+        rows = self._eligible(candidates, np.argsort(-scores, kind="stable").tolist(), signals, vouched)
         self._trail.passed(
             "second stage", len(rows), {candidates[row].key: float(scores[row]) for row in rows}
         )
@@ -152,13 +179,16 @@ class Ranking:
                 self._trail.missing.add("reranker")
             else:
                 scores = scores + RERANK_WEIGHT * signals["reranker"]
+                heir_of |= lift(scores, loaded, following, signals)
                 rows[:RERANKED] = best = sorted(best, key=lambda row: -scores[row])
                 self._trail.passed(
                     "reranker", len(best), {candidates[row].key: float(scores[row]) for row in best}
                 )
         for row in rows:
-            each, own = candidates[row], {name: values.item(row) for name, values in signals.items()}
-            yield Found(each.key, each.start_line, each.end_line, float(scores[row]), own)
+            each, inherited = candidates[row], _row(signals, heir_of[row]) if row in heir_of else None
+            yield Found(
+                each.key, each.start_line, each.end_line, float(scores[row]), _row(signals, row), inherited
+            )
 
     def _eligible(
         self,
@@ -187,6 +217,10 @@ class Ranking:
         if "cosine" in signals and candidate.vector and signals["cosine"][row] >= self._floor():
             return True
         return bool(signals["words"][row]) and (self._request.mode != "semantic" or "cosine" not in signals)
+
+
+def _row(signals: Signals, row: int) -> dict[str, float]:
+    return {name: values.item(row) for name, values in signals.items()}
 
 
 def _few_of_each_note(keys: Iterable[str]) -> Iterator[str]:

@@ -45,8 +45,8 @@ def relations(narrowed: Narrowed, strict: bool) -> Iterator[Result]:
     chosen = (
         (file_id, item)
         for file_id, items in (narrowed.items or {}).items()
-        if narrowed.files.has(file_id)
         for item in items
+        if narrowed.files.has(file_id) and all(each.admits(file_id, item.line) for each in narrowed.verdicts)
     )
     shares = [(item.share_of(narrowed.query.words), file_id, item) for file_id, item in chosen]
     for share, file_id, item in sorted(shares, key=lambda each: -each[0]):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +18,6 @@ from scrubjay.notes.paths import clean_path, fold
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.conditions import EVERY_FILE, FileSet
 from scrubjay.search.entries import Within, place
-from scrubjay.search.property_filter import compile_filters
 
 
 @dataclass(frozen=True)
@@ -76,19 +74,19 @@ def selected(connection: Connection, area: Area, request: pb.SearchRequest) -> F
         if not any(named):
             raise identifiers.not_found(connection, area.projects[0], request.identifier)
         chosen = FileSet(frozenset(file.id for file in named if file))
-    filters = json.loads(request.filters or "{}")
-    if not (filters or request.note_types or request.tags or request.since):
+    if not (request.note_types or request.tags or request.since):
         return chosen
-    passes, types = compile_filters(filters), {fold(name) for name in request.note_types}
-    rows = _described(connection, area, files.c.updated_at >= request.since, with_frontmatter=bool(filters))
+    types = {fold(name) for name in request.note_types}
     ids = (
         row.id
-        for row in rows
-        if (not types or fold(row.type) in types)
-        and has_tags(row.all_tags, request.tags)
-        and (not filters or passes(filterable(row)))
+        for row in _described(connection, area, files.c.updated_at >= request.since)
+        if (not types or fold(row.type) in types) and has_tags(row.all_tags, request.tags)
     )
     return chosen.both(FileSet(frozenset(ids)))
+
+
+def with_properties(connection: Connection, area: Area) -> Iterator[tuple[str, dict[str, Any]]]:
+    return ((row.id, filterable(row)) for row in _described(connection, area, with_frontmatter=True))
 
 
 def tagged(connection: Connection, area: Area, tag: str) -> frozenset[str]:

@@ -9,8 +9,9 @@ from scrubjay.rpc.v1.search_pb2 import DESCRIPTOR
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.grpc_server import GrpcServer
 from scrubjay.runtime.worker import Pipeline
-from scrubjay.search.answering import Searcher
+from scrubjay.search.answering import search
 from scrubjay.search.chunks import chunks
+from scrubjay.search.conflicts import conflicts
 from scrubjay.search.context import context
 from scrubjay.search.dropping import drop_indexes
 from scrubjay.search.examining import examine, queue_strays
@@ -18,7 +19,9 @@ from scrubjay.search.finding import find
 from scrubjay.search.forgetting import forget_unused
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
+from scrubjay.search.inquiry import Sources
 from scrubjay.search.masking import masked
+from scrubjay.search.recall import recall
 from scrubjay.search.similar import similar
 from scrubjay.search.trail import expect_searches
 
@@ -28,9 +31,12 @@ _LINGER = 0.1
 
 def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
     expect_searches()
+    sources = Sources(pipeline.catalog, blobs, indexes, pipeline.settings)
     server.add(
         DESCRIPTOR.services_by_name["SearchService"],
-        Search=masked(Searcher(pipeline.catalog, blobs, indexes, pipeline.settings).search),
+        Search=masked(partial(search, sources)),
+        Recall=masked(partial(recall, sources)),
+        Conflicts=masked(partial(conflicts, sources)),
         Find=masked(partial(find, pipeline.catalog, pipeline.settings)),
         Similar=masked(partial(similar, pipeline.catalog, indexes)),
         Chunks=masked(partial(chunks, pipeline.catalog)),

@@ -24,6 +24,7 @@ _SUPERSEDES = ["supersedes", "Supersedes"]
 _SUPERSEDED_BY = ["superseded_by", "superseded-by", "superseded by", "Superseded by"]
 
 _BY_KEY = select(standings).where(is_among(standings.c.key, "keys"))
+_OF_FILE = select(standings).where(standings.c.file_id == bindparam("file_id"))
 _WITH_FILES = select(standings).join(files, files.c.id == standings.c.file_id)
 _BY_BLOCK_ID = (
     select(standings.c.block_id, standings.c.key, *FILE_COLUMNS)
@@ -56,17 +57,23 @@ class Standings:
             self._claims |= dict.fromkeys(wanted)
             self._take(self._connection.execute(_BY_KEY, {"keys": [*wanted]}))
 
-    def everything(self, file_ids: Collection[str] | None = None) -> Iterator[tuple[str, int]]:
+    def everything(self) -> Iterator[tuple[str, int]]:
         """The key and line of all that has a standing of its own. A whole note's line is 0."""
         stored = _WITH_FILES.where(standings.c.project_id.in_(self._area.project_ids), self._area.clause())
-        if file_ids is not None:
-            stored = stored.where(standings.c.file_id.in_(file_ids))
         rows = self._connection.execute(stored).all()
-        self._take(rows)
         self._claims = dict.fromkeys(row.file_id for row in rows) | self._claims
+        self._take(rows)
+        linked = {*self._replacements, *self._replacing}
+        self.load(linked)
         yield from ((row.key, row.line) for row in rows)
-        linked = {*self._replacements, *self._replacing} if file_ids is None else set()
-        yield from ((file_id, 0) for file_id in linked if not self._claims.get(file_id))
+        yield from ((file_id, 0) for file_id in linked if not self._claims[file_id])
+
+    def keys_by_line(self, file_id: str) -> dict[int, str]:
+        """Of a note's facts that have a standing."""
+        rows = self._connection.execute(_OF_FILE, {"file_id": file_id}).all()
+        self._claims.setdefault(file_id, None)
+        self._take(rows)
+        return {row.line: row.key for row in rows}
 
     def of(self, key: str) -> Standing:
         file_id = file_of(key)

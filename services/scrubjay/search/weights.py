@@ -52,9 +52,16 @@ _WITHOUT_TOKENS = {
     "leads_with_word": 0.1,
     "tells_when": 0.22,
 }
+# Set by hand, to settle near ties and no more. Only `outdated` can outweigh a better match.
+STANDING = {"outdated": -0.15, "trust": 0.03, "source": 0.01, "confirmed": 0.015}
 
 
 def scores_of(signals: Signals, layout: Layout, whole_notes: bool) -> Floats:
+    scores = _relevance(signals, layout, whole_notes)
+    return scores + _weighted(signals, STANDING) if "outdated" in signals else scores
+
+
+def _relevance(signals: Signals, layout: Layout, whole_notes: bool) -> Floats:
     """For whole notes, each note's best passage gets the note's score, and the others less."""
     if "tokens" not in signals:
         return _weighted(signals, _WITHOUT_TOKENS)

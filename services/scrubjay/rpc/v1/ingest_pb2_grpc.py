@@ -46,6 +46,11 @@ class IngestServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.EditRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.EditResponse.FromString,
                 _registered_method=True)
+        self.Remember = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/Remember',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RememberRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RememberResponse.FromString,
+                _registered_method=True)
         self.Move = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/Move',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.MoveRequest.SerializeToString,
@@ -209,6 +214,12 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Edit(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Remember(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -410,6 +421,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.Edit,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.EditRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.EditResponse.SerializeToString,
+            ),
+            'Remember': grpc.unary_unary_rpc_method_handler(
+                    servicer.Remember,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RememberRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RememberResponse.SerializeToString,
             ),
             'Move': grpc.unary_unary_rpc_method_handler(
                     servicer.Move,
@@ -617,6 +633,33 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/Edit',
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.EditRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.EditResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Remember(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/Remember',
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RememberRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RememberResponse.FromString,
             options,
             channel_credentials,
             insecure,

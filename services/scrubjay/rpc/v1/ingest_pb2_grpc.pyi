@@ -36,6 +36,7 @@ class IngestServiceStub:
     def __new__(cls, channel: _aio.Channel) -> IngestServiceAsyncStub: ...
     Write: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.WriteRequest, _ingest_pb2.WriteResponse]
     Edit: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.EditRequest, _ingest_pb2.EditResponse]
+    Remember: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RememberRequest, _ingest_pb2.RememberResponse]
     Move: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.MoveRequest, _ingest_pb2.MoveResponse]
     Delete: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.DeleteRequest, _ingest_pb2.DeleteResponse]
     Locate: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]
@@ -78,6 +79,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Write: _aio.UnaryUnaryMultiCallable[_ingest_pb2.WriteRequest, _ingest_pb2.WriteResponse]  # type: ignore[assignment]
     Edit: _aio.UnaryUnaryMultiCallable[_ingest_pb2.EditRequest, _ingest_pb2.EditResponse]  # type: ignore[assignment]
+    Remember: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RememberRequest, _ingest_pb2.RememberResponse]  # type: ignore[assignment]
     Move: _aio.UnaryUnaryMultiCallable[_ingest_pb2.MoveRequest, _ingest_pb2.MoveResponse]  # type: ignore[assignment]
     Delete: _aio.UnaryUnaryMultiCallable[_ingest_pb2.DeleteRequest, _ingest_pb2.DeleteResponse]  # type: ignore[assignment]
     Locate: _aio.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]  # type: ignore[assignment]
@@ -129,6 +131,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.EditRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.EditResponse, _abc.Awaitable[_ingest_pb2.EditResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Remember(
+        self,
+        request: _ingest_pb2.RememberRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.RememberResponse, _abc.Awaitable[_ingest_pb2.RememberResponse]]: ...
 
     @_abc_1.abstractmethod
     def Move(

@@ -45,6 +45,9 @@ class SearchRequest(_message.Message):
     MIN_SIMILARITY_FIELD_NUMBER: _builtins.int
     STRICT_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    VALID_AT_FIELD_NUMBER: _builtins.int
+    VALID_OVERLAPS_FIELD_NUMBER: _builtins.int
+    TIME_KIND_FIELD_NUMBER: _builtins.int
     project: _builtins.str
     query: _builtins.str
     mode: _builtins.str
@@ -66,6 +69,9 @@ class SearchRequest(_message.Message):
     min_similarity: _builtins.float
     strict: _builtins.bool
     explain: _builtins.bool
+    valid_at: _builtins.str
+    valid_overlaps: _builtins.str
+    time_kind: _builtins.str
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -101,10 +107,13 @@ class SearchRequest(_message.Message):
         min_similarity: _builtins.float | None = ...,
         strict: _builtins.bool = ...,
         explain: _builtins.bool = ...,
+        valid_at: _builtins.str = ...,
+        valid_overlaps: _builtins.str = ...,
+        time_kind: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_lines", b"_lines", "_min_similarity", b"_min_similarity", "lines", b"lines", "min_similarity", b"min_similarity", "scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lines", b"_lines", "_min_similarity", b"_min_similarity", "all_projects", b"all_projects", "categories", b"categories", "compact", b"compact", "explain", b"explain", "filters", b"filters", "identifier", b"identifier", "items", b"items", "lines", b"lines", "max_matches", b"max_matches", "min_similarity", b"min_similarity", "mode", b"mode", "note_types", b"note_types", "page", b"page", "page_size", b"page_size", "path", b"path", "project", b"project", "projects", b"projects", "query", b"query", "scope", b"scope", "since", b"since", "strict", b"strict", "tags", b"tags"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lines", b"_lines", "_min_similarity", b"_min_similarity", "all_projects", b"all_projects", "categories", b"categories", "compact", b"compact", "explain", b"explain", "filters", b"filters", "identifier", b"identifier", "items", b"items", "lines", b"lines", "max_matches", b"max_matches", "min_similarity", b"min_similarity", "mode", b"mode", "note_types", b"note_types", "page", b"page", "page_size", b"page_size", "path", b"path", "project", b"project", "projects", b"projects", "query", b"query", "scope", b"scope", "since", b"since", "strict", b"strict", "tags", b"tags", "time_kind", b"time_kind", "valid_at", b"valid_at", "valid_overlaps", b"valid_overlaps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lines: _TypeAlias = _typing.Literal["lines"]  # noqa: Y015
     _WhichOneofArgType__lines: _TypeAlias = _typing.Literal["_lines", b"_lines"]  # noqa: Y015
@@ -116,6 +125,182 @@ class SearchRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__min_similarity) -> _WhichOneofReturnType__min_similarity | None: ...
 
 Global___SearchRequest: _TypeAlias = SearchRequest  # noqa: Y015
+
+@_typing.final
+class RecallRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SEARCH_FIELD_NUMBER: _builtins.int
+    MAX_TOKENS_FIELD_NUMBER: _builtins.int
+    max_tokens: _builtins.int
+    @_builtins.property
+    def search(self) -> Global___SearchRequest: ...
+    def __init__(
+        self,
+        *,
+        search: Global___SearchRequest | None = ...,
+        max_tokens: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["search", b"search"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max_tokens", b"max_tokens", "search", b"search"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecallRequest: _TypeAlias = RecallRequest  # noqa: Y015
+
+@_typing.final
+class RecallResponse(_message.Message):
+    """The results are in the order in which they deserve the budget, and are more than it holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FOUND_FIELD_NUMBER: _builtins.int
+    OUTDATED_FIELD_NUMBER: _builtins.int
+    outdated: _builtins.str
+    """How the best match that does not hold stands: superseded, expired or upcoming."""
+    @_builtins.property
+    def found(self) -> Global___SearchResponse: ...
+    def __init__(
+        self,
+        *,
+        found: Global___SearchResponse | None = ...,
+        outdated: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["found", b"found"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["found", b"found", "outdated", b"outdated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RecallResponse: _TypeAlias = RecallResponse  # noqa: Y015
+
+@_typing.final
+class ConflictsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCOPE_FIELD_NUMBER: _builtins.int
+    PROJECT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    BLOCK_ID_FIELD_NUMBER: _builtins.int
+    DAYS_FIELD_NUMBER: _builtins.int
+    project: _builtins.str
+    text: _builtins.str
+    block_id: _builtins.str
+    """The fact that is being checked, and the days on which it holds."""
+    days: _builtins.str
+    @_builtins.property
+    def scope(self) -> _common_pb2.Scope: ...
+    def __init__(
+        self,
+        *,
+        scope: _common_pb2.Scope | None = ...,
+        project: _builtins.str = ...,
+        text: _builtins.str = ...,
+        block_id: _builtins.str = ...,
+        days: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["block_id", b"block_id", "days", b"days", "project", b"project", "scope", b"scope", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConflictsRequest: _TypeAlias = ConflictsRequest  # noqa: Y015
+
+@_typing.final
+class ConflictsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]: ...
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___Hit] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConflictsResponse: _TypeAlias = ConflictsResponse  # noqa: Y015
+
+@_typing.final
+class Marks(_message.Message):
+    """Each is there only where it applies."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FACT_FIELD_NUMBER: _builtins.int
+    STANDING_FIELD_NUMBER: _builtins.int
+    HOLDS_FROM_FIELD_NUMBER: _builtins.int
+    HOLDS_UNTIL_FIELD_NUMBER: _builtins.int
+    SUPERSEDED_BY_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TRUST_FIELD_NUMBER: _builtins.int
+    CONFIRMED_FIELD_NUMBER: _builtins.int
+    fact: _builtins.str
+    standing: _builtins.str
+    """current, superseded, expired or upcoming."""
+    holds_from: _builtins.str
+    holds_until: _builtins.str
+    superseded_by: _builtins.str
+    source: _builtins.str
+    trust: _builtins.float
+    confirmed: _builtins.int
+    def __init__(
+        self,
+        *,
+        fact: _builtins.str | None = ...,
+        standing: _builtins.str | None = ...,
+        holds_from: _builtins.str | None = ...,
+        holds_until: _builtins.str | None = ...,
+        superseded_by: _builtins.str | None = ...,
+        source: _builtins.str | None = ...,
+        trust: _builtins.float | None = ...,
+        confirmed: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_confirmed", b"_confirmed", "_fact", b"_fact", "_holds_from", b"_holds_from", "_holds_until", b"_holds_until", "_source", b"_source", "_standing", b"_standing", "_superseded_by", b"_superseded_by", "_trust", b"_trust", "confirmed", b"confirmed", "fact", b"fact", "holds_from", b"holds_from", "holds_until", b"holds_until", "source", b"source", "standing", b"standing", "superseded_by", b"superseded_by", "trust", b"trust"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confirmed", b"_confirmed", "_fact", b"_fact", "_holds_from", b"_holds_from", "_holds_until", b"_holds_until", "_source", b"_source", "_standing", b"_standing", "_superseded_by", b"_superseded_by", "_trust", b"_trust", "confirmed", b"confirmed", "fact", b"fact", "holds_from", b"holds_from", "holds_until", b"holds_until", "source", b"source", "standing", b"standing", "superseded_by", b"superseded_by", "trust", b"trust"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__confirmed: _TypeAlias = _typing.Literal["confirmed"]  # noqa: Y015
+    _WhichOneofArgType__confirmed: _TypeAlias = _typing.Literal["_confirmed", b"_confirmed"]  # noqa: Y015
+    _WhichOneofReturnType__fact: _TypeAlias = _typing.Literal["fact"]  # noqa: Y015
+    _WhichOneofArgType__fact: _TypeAlias = _typing.Literal["_fact", b"_fact"]  # noqa: Y015
+    _WhichOneofReturnType__holds_from: _TypeAlias = _typing.Literal["holds_from"]  # noqa: Y015
+    _WhichOneofArgType__holds_from: _TypeAlias = _typing.Literal["_holds_from", b"_holds_from"]  # noqa: Y015
+    _WhichOneofReturnType__holds_until: _TypeAlias = _typing.Literal["holds_until"]  # noqa: Y015
+    _WhichOneofArgType__holds_until: _TypeAlias = _typing.Literal["_holds_until", b"_holds_until"]  # noqa: Y015
+    _WhichOneofReturnType__source: _TypeAlias = _typing.Literal["source"]  # noqa: Y015
+    _WhichOneofArgType__source: _TypeAlias = _typing.Literal["_source", b"_source"]  # noqa: Y015
+    _WhichOneofReturnType__standing: _TypeAlias = _typing.Literal["standing"]  # noqa: Y015
+    _WhichOneofArgType__standing: _TypeAlias = _typing.Literal["_standing", b"_standing"]  # noqa: Y015
+    _WhichOneofReturnType__superseded_by: _TypeAlias = _typing.Literal["superseded_by"]  # noqa: Y015
+    _WhichOneofArgType__superseded_by: _TypeAlias = _typing.Literal["_superseded_by", b"_superseded_by"]  # noqa: Y015
+    _WhichOneofReturnType__trust: _TypeAlias = _typing.Literal["trust"]  # noqa: Y015
+    _WhichOneofArgType__trust: _TypeAlias = _typing.Literal["_trust", b"_trust"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__confirmed) -> _WhichOneofReturnType__confirmed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__fact) -> _WhichOneofReturnType__fact | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__holds_from) -> _WhichOneofReturnType__holds_from | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__holds_until) -> _WhichOneofReturnType__holds_until | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__source) -> _WhichOneofReturnType__source | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standing) -> _WhichOneofReturnType__standing | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__superseded_by) -> _WhichOneofReturnType__superseded_by | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trust) -> _WhichOneofReturnType__trust | None: ...
+
+Global___Marks: _TypeAlias = Marks  # noqa: Y015
 
 @_typing.final
 class FoundObservation(_message.Message):
@@ -202,6 +387,8 @@ class Hit(_message.Message):
     RELATION_FIELD_NUMBER: _builtins.int
     TASK_FIELD_NUMBER: _builtins.int
     SIGNALS_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
+    VIA_FIELD_NUMBER: _builtins.int
     score: _builtins.float
     section: _builtins.str
     start_line: _builtins.int
@@ -209,6 +396,8 @@ class Hit(_message.Message):
     text: _builtins.str
     citation: _builtins.str
     excerpt: _builtins.str
+    via: _builtins.str
+    """In a recall: match, neighbour or link."""
     @_builtins.property
     def note(self) -> _common_pb2.NoteKeys: ...
     @_builtins.property
@@ -219,6 +408,8 @@ class Hit(_message.Message):
     def task(self) -> Global___FoundTask: ...
     @_builtins.property
     def signals(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
+    @_builtins.property
+    def marks(self) -> Global___Marks: ...
     def __init__(
         self,
         *,
@@ -234,13 +425,20 @@ class Hit(_message.Message):
         relation: Global___Relation | None = ...,
         task: Global___FoundTask | None = ...,
         signals: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        marks: Global___Marks | None = ...,
+        via: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["item", b"item", "note", b"note", "observation", b"observation", "relation", b"relation", "task", b"task"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "task", b"task", "via", b"via"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["citation", b"citation", "end_line", b"end_line", "excerpt", b"excerpt", "item", b"item", "note", b"note", "observation", b"observation", "relation", b"relation", "score", b"score", "section", b"section", "signals", b"signals", "start_line", b"start_line", "task", b"task", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "citation", b"citation", "end_line", b"end_line", "excerpt", b"excerpt", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "score", b"score", "section", b"section", "signals", b"signals", "start_line", b"start_line", "task", b"task", "text", b"text", "via", b"via"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__via: _TypeAlias = _typing.Literal["via"]  # noqa: Y015
+    _WhichOneofArgType__via: _TypeAlias = _typing.Literal["_via", b"_via"]  # noqa: Y015
     _WhichOneofReturnType_item: _TypeAlias = _typing.Literal["observation", "relation", "task"]  # noqa: Y015
     _WhichOneofArgType_item: _TypeAlias = _typing.Literal["item", b"item"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__via) -> _WhichOneofReturnType__via | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType_item) -> _WhichOneofReturnType_item | None: ...
 
 Global___Hit: _TypeAlias = Hit  # noqa: Y015
@@ -667,12 +865,15 @@ class Observation(_message.Message):
     TAGS_FIELD_NUMBER: _builtins.int
     CONTEXT_FIELD_NUMBER: _builtins.int
     LINE_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     category: _builtins.str
     text: _builtins.str
     context: _builtins.str
     line: _builtins.int
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def marks(self) -> Global___Marks: ...
     def __init__(
         self,
         *,
@@ -681,10 +882,11 @@ class Observation(_message.Message):
         tags: _abc.Iterable[_builtins.str] | None = ...,
         context: _builtins.str = ...,
         line: _builtins.int = ...,
+        marks: Global___Marks | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["marks", b"marks"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "context", b"context", "line", b"line", "tags", b"tags", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "context", b"context", "line", b"line", "marks", b"marks", "tags", b"tags", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -789,6 +991,7 @@ class NoteContext(_message.Message):
     BACKLINKS_FIELD_NUMBER: _builtins.int
     RELATED_FIELD_NUMBER: _builtins.int
     PARTIAL_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
     type: _builtins.str
     @_builtins.property
     def note(self) -> _common_pb2.NoteKeys: ...
@@ -806,6 +1009,8 @@ class NoteContext(_message.Message):
     def partial(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the lists above that go on."""
 
+    @_builtins.property
+    def marks(self) -> Global___Marks: ...
     def __init__(
         self,
         *,
@@ -817,10 +1022,11 @@ class NoteContext(_message.Message):
         backlinks: _abc.Iterable[Global___Backlink] | None = ...,
         related: _abc.Iterable[Global___Related] | None = ...,
         partial: _abc.Iterable[_builtins.str] | None = ...,
+        marks: Global___Marks | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["marks", b"marks", "note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["backlinks", b"backlinks", "note", b"note", "observations", b"observations", "partial", b"partial", "related", b"related", "relations", b"relations", "tags", b"tags", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["backlinks", b"backlinks", "marks", b"marks", "note", b"note", "observations", b"observations", "partial", b"partial", "related", b"related", "relations", b"relations", "tags", b"tags", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,6 +40,16 @@ class SearchServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchResponse.FromString,
                 _registered_method=True)
+        self.Recall = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Recall',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.RecallRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.RecallResponse.FromString,
+                _registered_method=True)
+        self.Conflicts = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Conflicts',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ConflictsRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ConflictsResponse.FromString,
+                _registered_method=True)
         self.Find = channel.unary_unary(
                 '/scrubjay.rpc.v1.SearchService/Find',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.FindRequest.SerializeToString,
@@ -88,6 +98,19 @@ class SearchServiceServicer:
 
     def Search(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Recall(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Conflicts(self, request, context):
+        """The facts that a new one may contradict.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -150,6 +173,16 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchResponse.SerializeToString,
+            ),
+            'Recall': grpc.unary_unary_rpc_method_handler(
+                    servicer.Recall,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.RecallRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.RecallResponse.SerializeToString,
+            ),
+            'Conflicts': grpc.unary_unary_rpc_method_handler(
+                    servicer.Conflicts,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ConflictsRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ConflictsResponse.SerializeToString,
             ),
             'Find': grpc.unary_unary_rpc_method_handler(
                     servicer.Find,
@@ -220,6 +253,60 @@ class SearchService:
             '/scrubjay.rpc.v1.SearchService/Search',
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.SearchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Recall(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Recall',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.RecallRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.RecallResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Conflicts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Conflicts',
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.ConflictsRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_search__pb2.ConflictsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -34,6 +34,9 @@ class SearchServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> SearchServiceAsyncStub: ...
     Search: _grpc.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]
+    Recall: _grpc.UnaryUnaryMultiCallable[_search_pb2.RecallRequest, _search_pb2.RecallResponse]
+    Conflicts: _grpc.UnaryUnaryMultiCallable[_search_pb2.ConflictsRequest, _search_pb2.ConflictsResponse]
+    """The facts that a new one may contradict."""
     Find: _grpc.UnaryUnaryMultiCallable[_search_pb2.FindRequest, _search_pb2.FindResponse]
     Context: _grpc.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]
     Similar: _grpc.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]
@@ -52,6 +55,9 @@ class SearchServiceAsyncStub(SearchServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     Search: _aio.UnaryUnaryMultiCallable[_search_pb2.SearchRequest, _search_pb2.SearchResponse]  # type: ignore[assignment]
+    Recall: _aio.UnaryUnaryMultiCallable[_search_pb2.RecallRequest, _search_pb2.RecallResponse]  # type: ignore[assignment]
+    Conflicts: _aio.UnaryUnaryMultiCallable[_search_pb2.ConflictsRequest, _search_pb2.ConflictsResponse]  # type: ignore[assignment]
+    """The facts that a new one may contradict."""
     Find: _aio.UnaryUnaryMultiCallable[_search_pb2.FindRequest, _search_pb2.FindResponse]  # type: ignore[assignment]
     Context: _aio.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]  # type: ignore[assignment]
     Similar: _aio.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]  # type: ignore[assignment]
@@ -73,6 +79,21 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _search_pb2.SearchRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.SearchResponse, _abc.Awaitable[_search_pb2.SearchResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Recall(
+        self,
+        request: _search_pb2.RecallRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.RecallResponse, _abc.Awaitable[_search_pb2.RecallResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Conflicts(
+        self,
+        request: _search_pb2.ConflictsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_search_pb2.ConflictsResponse, _abc.Awaitable[_search_pb2.ConflictsResponse]]:
+        """The facts that a new one may contradict."""
 
     @_abc_1.abstractmethod
     def Find(

@@ -1,0 +1,119 @@
+"""One question in one snapshot of the catalog: what search, recall and the check for conflicts share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from scrubjay.catalog.backlog import Stage
+from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.scope import find_project, visible_projects
+from scrubjay.notes.days import Days, today
+from scrubjay.notes.secrets import mask
+from scrubjay.rpc.v1 import search_pb2 as pb
+from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.settings import Settings
+from scrubjay.search.asking import Asking
+from scrubjay.search.citing import Citer
+from scrubjay.search.eligibility import days_asked, judged
+from scrubjay.search.freshness import Lag, wait_for_parse
+from scrubjay.search.indexes import Indexes
+from scrubjay.search.narrowing import Narrowed, narrow
+from scrubjay.search.query import parse_query
+from scrubjay.search.ranking import Ranking
+from scrubjay.search.retrieval import Retrieval
+from scrubjay.search.selection import Area, area_of
+from scrubjay.search.snapshot import Snapshot
+from scrubjay.search.standings import Standings
+from scrubjay.search.succession import Succession
+from scrubjay.search.tokens import tokenize
+from scrubjay.search.trail import Trail
+
+_NEEDS = {
+    "text": {Stage.PARSE, Stage.LEXICAL},
+    "semantic": {Stage.PARSE, Stage.EMBED, Stage.VECTORS},
+    "hybrid": set(Stage),
+}
+_SECRET_IN_QUERY = "The query holds a secret. Secrets are not indexed, so it was left out."
+
+
+@dataclass(frozen=True)
+class Sources:
+    catalog: Catalog
+    blobs: Blobs
+    indexes: Indexes
+    settings: Settings
+
+    @contextmanager
+    def inquiry(self, request: pb.SearchRequest) -> Iterator[Inquiry]:
+        trail, area = Trail(), self._area(request)
+        lag = wait_for_parse(self.catalog, area.projects)
+        trail.passed("wait for parse", len(lag.unindexed))
+        with self.catalog.reading() as connection:
+            yield Inquiry(self, request, Snapshot(connection), area, lag, trail)
+
+    def _area(self, request: pb.SearchRequest) -> Area:
+        with self.catalog.reading() as connection:
+            named = [find_project(connection, request.scope, name) for name in request.projects]
+            everything = visible_projects(connection, request.scope) if request.all_projects else []
+            projects = list(dict.fromkeys(named + everything)) or [
+                find_project(connection, request.scope, request.project, request.identifier)
+            ]
+            return area_of(connection, projects, request.path, self.settings.max_path_bytes)
+
+
+class Inquiry:
+    def __init__(
+        self,
+        sources: Sources,
+        request: pb.SearchRequest,
+        catalog: Snapshot,
+        area: Area,
+        lag: Lag,
+        trail: Trail,
+    ) -> None:
+        self.request, self.catalog, self.area, self.trail = request, catalog, area, trail
+        self._sources, self._lag = sources, lag
+        self.warnings: list[str] = []
+        self.days = days_asked(request) or Days.only(today())
+        self.standings = Standings(catalog.connection, area)
+        self.citer = Citer(catalog, sources.blobs, area, self.standings)
+
+    def narrow(self, only_dated: bool) -> Narrowed | None:
+        """None when the query is nothing but a secret."""
+        # Before it is parsed, which would break a secret into words that no later check could recognise.
+        asked = mask(self.request.query)
+        if asked != self.request.query:
+            self.warnings.append(_SECRET_IN_QUERY)
+            if not tokenize(asked):
+                return None
+        area = self.area
+        retrieval = Retrieval(self.catalog, self._sources.indexes, area, area.within(), self._lag.unindexed)
+        verdicts = judged(self.catalog.connection, area, self.standings, self.request, only_dated)
+        narrowed = narrow(retrieval, self.request, parse_query(asked), verdicts, self.warnings)
+        self.trail.passed("filters", len(narrowed.files.ids))
+        return narrowed
+
+    def rank(self, narrowed: Narrowed) -> Ranking | None:
+        """None when there is nothing to rank by, or nothing to rank."""
+        request = self.request
+        if not (request.mode in _NEEDS and narrowed.query.text and narrowed.retrieval):
+            return None
+        asking = Asking(
+            narrowed.retrieval, self.area, self.trail, self.warnings, request.mode != "text", request.strict
+        )
+        succession, rerank = Succession(self.standings, self.days), bool(self._sources.settings.reranker)
+        return Ranking(asking, narrowed.query, request, narrowed.admits, succession, rerank)
+
+    def response(self, hits: list[pb.Hit], confidence: str) -> pb.SearchResponse:
+        fresh = not self._lag.behind & _NEEDS.get(self.request.mode, {Stage.PARSE})
+        late = [] if fresh else ["Indexing is incomplete, so some notes may be missing."]
+        self.trail.passed("cite", len(hits))
+        return pb.SearchResponse(
+            results=hits,
+            confidence=confidence,
+            fresh=fresh,
+            warnings=self.warnings + late,
+            project_ids=self.area.project_ids,
+        )

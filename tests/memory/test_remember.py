@@ -1,0 +1,113 @@
+"""bm_remember, and what the other tools do with a fact's id."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from scrubjay.api.memory import REMEMBER
+from scrubjay.notes.days import today
+
+
+def block(reply):
+    return reply["fact"].rpartition("#^")[2]
+
+
+def lines(project, path):
+    return [line for line in project.stored(path).decode().splitlines() if line.startswith("- ")]
+
+
+def test_a_facts_life(project):
+    given = {"category": "decision", "tags": ["db"], "source": "agent", "trust": 0.9}
+    old = project.call("remember", text="Orders use Redis", valid_from="2025-06-01", **given)
+    assert (old["action"], old["file_path"], old["conflicts"]) == ("created", f"inbox/{today()}.md", [])
+    assert old["fact"] == f"{old['permalink']}#^{block(old)}"
+
+    again = project.call("remember", text="orders use Redis.")
+    assert (again["action"], again["fact"]) == ("reinforced", old["fact"])
+
+    new = project.call("remember", text="Orders use Postgres", valid_from="2025-09-01")
+    assert [each["fact"] for each in new["conflicts"]] == [old["fact"]]
+    assert "superseded" not in project.stored(old["file_path"]).decode()
+
+    ended = project.call(
+        "remember", text="Orders use Postgres", valid_from="2025-09-01", supersedes=old["fact"]
+    )
+    assert (ended["fact"], ended["superseded"], ended["conflicts"]) == (new["fact"], old["fact"], [])
+    fields = f"[source:: agent] [trust:: 0.9] [confirmed:: 2] [superseded_by:: ^{block(new)}]"
+    assert lines(project, old["file_path"]) == [
+        f"- [decision] @effective[2025-06-01,2025-09-01) Orders use Redis #db {fields} ^{block(old)}",
+        f"- [fact] @effective[2025-09-01,) Orders use Postgres [confirmed:: 2] ^{block(new)}",
+    ]
+    project.refused("REVISION_CONFLICT", "remember", text="Orders use Mongo", supersedes=old["fact"])
+
+    corrected = project.call("remember", text="Orders use PostgreSQL", identifier=new["fact"], trust=0.5)
+    assert (corrected["action"], corrected["fact"]) == ("corrected", new["fact"])
+    project.call("edit", identifier=new["fact"], command="find_replace", find_text="Orders", content="Sales")
+    assert project.call("read", identifier=new["fact"])["content"] == (
+        f"- [fact] @effective[2025-09-01,) Sales use PostgreSQL [confirmed:: 2] [trust:: 0.5] ^{block(new)}\n"
+    )
+
+    assert project.call("delete", identifier=new["fact"])["deleted"] == [new["fact"]]
+    assert len(lines(project, old["file_path"])) == 1
+    assert project.found("PostgreSQL") == []
+    project.refused("NOT_FOUND", "delete", identifier=new["fact"])
+
+
+def test_a_handwritten_fact_in_another_note_is_superseded_in_one_commit(project):
+    before = "# Café\r\n\r\n- [hours] Opens at 8\r\n- [hours] Closed on Sundays\r\n"
+    project.put({"Café.md": before.encode("utf-16"), "News.md": "# News\n"})
+    [conflict] = project.call("remember", text="The café opens at 9", identifier="News")["conflicts"]
+    assert "fact" not in conflict
+    new = project.call(
+        "remember", text="The café opens at 9", identifier="News", supersedes=conflict["citation"]
+    )
+    ending = f"@effective[,{today()}) Opens at 8 [superseded_by:: ^{block(new)}] ^{new['superseded'][-8:]}"
+    assert project.stored("Café.md").decode().lstrip("\ufeff") == before.replace("Opens at 8", ending)
+    assert len({revision.at for revision in project.revisions()[-2:]}) == 1
+
+
+def test_without_a_note_a_successor_goes_below_the_fact_that_it_ends(project):
+    project.put({"Plan.md": "- [plan] Sow in May ^sow\n- [plan] Lift in June\n"})
+    project.call("move", identifier="Plan", destination="Beds.md")
+    new = project.call("remember", text="Sow in April", supersedes=f"{project.name}/plan#^sow")
+    assert (new["action"], new["file_path"]) == ("superseded", "Beds.md")
+    assert ["April" in line for line in lines(project, "Beds.md")] == [False, True, False]
+
+
+def test_agents_that_say_the_same_at_once_make_one_fact(project):
+    project.put({"Plan.md": "- [plan] Sow in May\n"})
+    with ThreadPoolExecutor(6) as pool:
+        texts = ["Sow in May", "Lift in June"] * 3
+        replies = list(
+            pool.map(lambda text: project.product.rest(REMEMBER, project=project.id, text=text), texts)
+        )
+    assert len({reply.fact for reply in replies}) == 2
+    assert "[confirmed:: 4]" in lines(project, "Plan.md")[0]
+    assert ["[confirmed:: 3]" in line for line in lines(project, f"inbox/{today()}.md")] == [True]
+
+
+def test_a_retry_is_not_a_repeat(project):
+    first, second = (project.call("remember", text="Sow in May", request_id="once") for _ in range(2))
+    assert first == second
+    assert "confirmed" not in project.stored(first["file_path"]).decode()
+
+
+def test_bad_input_changes_nothing(project):
+    project.put({"Locked.md": "---\nlocked: true\n---\n- [plan] Sow ^sow\n", "Open.md": "Text\n"})
+    for code, arguments in [
+        ("INVALID_ARGUMENT", {"valid_from": "2026-02-30"}),
+        ("INVALID_ARGUMENT", {"ttl": "30"}),
+        ("INVALID_ARGUMENT", {"ttl": "2020-01-01"}),
+        ("INVALID_ARGUMENT", {"trust": 1.5}),
+        ("INVALID_ARGUMENT", {"source": "rumour"}),
+        ("INVALID_ARGUMENT", {"text": ""}),
+        ("TOO_LARGE", {"text": "a" * 1001}),
+        ("NOT_FOUND", {"identifier": "Opn"}),
+        ("NOT_FOUND", {"identifier": "Open#^none"}),
+        ("NOT_FOUND", {"supersedes": "Open#^none"}),
+        ("NOT_FOUND", {"supersedes": "Open.md"}),
+        ("LOCKED", {"identifier": "Open", "supersedes": "Locked#^sow"}),
+    ]:
+        project.refused(code, "remember", **{"text": "Rain"} | arguments)
+    project.refused("LOCKED", "delete", identifier="Locked#^sow")
+    project.refused(
+        "INVALID_ARGUMENT", "edit", identifier="Open", command="set_metadata", metadata={"expires": "x"}
+    )
