@@ -19,6 +19,7 @@ from scrubjay.cli.calling import (
     client,
     or_default,
 )
+from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.health import show_when_indexed
 from scrubjay.cli.output import say, show
 from scrubjay.client.home import Home
@@ -57,7 +58,7 @@ def restore(
     name: Annotated[str | None, typer.Option("--as", help="Give the one project another name.")] = None,
     workspace: Annotated[str | None, typer.Option("--workspace", "-w", help="Put the projects here.")] = None,
     private: Annotated[bool, typer.Option("--private", help="Make the projects private.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check everything, and change nothing.")] = False,
+    dry_run: DryRun = False,
     wait: Annotated[bool, typer.Option(help="Return only when the notes are indexed and embedded.")] = True,
     as_json: JsonOption = False,
 ) -> None:

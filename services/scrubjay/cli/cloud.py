@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import typer
 
-from scrubjay.cli import keys, login, shares, snapshots, syncing, teams
+from scrubjay.cli import copying, keys, login, shares, snapshots, syncing, teams
 from scrubjay.cli.calling import JsonOption, use_cloud
 from scrubjay.cli.output import show
 
@@ -15,6 +15,7 @@ workspace = typer.Typer(help="List your workspaces, and choose the usual one.", 
 workspace.command("list")(teams.list_workspaces)
 app.add_typer(login.app)
 app.add_typer(syncing.app)
+app.add_typer(copying.app)
 app.add_typer(workspace, name="workspace")
 app.add_typer(keys.app, name="api-key")
 app.add_typer(shares.app, name="share")

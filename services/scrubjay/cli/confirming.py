@@ -17,8 +17,19 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 def confirm(consequence: str, yes: bool) -> None:
     if yes:
         return
-    if not sys.stdin.isatty():
+    if not _can_ask():
         raise Refusal(Code.INVALID_ARGUMENT, f"{consequence} Add --yes to go ahead.")
-    say(consequence, sys.stderr)
-    if not typer.confirm("Go ahead?", err=True):
+    if not agrees(f"{consequence}\nGo ahead?"):
         raise typer.Exit(1)
+
+
+def agrees(question: str) -> bool:
+    """False when there is nobody to ask."""
+    if not _can_ask():
+        return False
+    say(f"{question} [y/N]", sys.stderr)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _can_ask() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())

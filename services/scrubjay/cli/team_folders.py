@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -115,29 +114,6 @@ def only(targets: list[TeamFolder]) -> TeamFolder:
         names = ", ".join(target.project.name for target in targets)
         raise Refusal(Code.AMBIGUOUS, f"Several projects have a folder: {names}. Choose one with --project.")
     return targets[0]
-
-
-def joined_if_empty(name: str, folder: Path, as_json: bool) -> bool:
-    """Downloads a project that exists already, unless that would mix the folder's own files into it."""
-    from scrubjay.cli.syncing import sync
-
-    if not (project := visible(name)):
-        return False
-    with suppress(OSError):
-        if any(not entry.name.startswith(".") for entry in folder.iterdir()):
-            command = shlex.join(["scrubjay", "cloud", "sync", "--project", project.name, str(folder)])
-            cause = f"The project {project.name} already exists, and {folder} is not empty."
-            raise Refusal(Code.ALREADY_EXISTS, f"{cause} To sync the two, run `{command}`.")
-    sync(folder, project.id, as_json=as_json)
-    return True
-
-
-def agrees(question: str) -> bool:
-    """False when there is nobody to ask."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    say(f"{question} [y/N]", sys.stderr)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _unbound(cause: str, name: str) -> Refusal:
