@@ -1,12 +1,13 @@
 """Collecting unused blobs, at each moment of a write where it could take one that is about to be used."""
 
+from functools import partial
 from hashlib import sha256
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import insert, select, update
 
 from scrubjay.api.errors import Refusal
-from scrubjay.catalog.tables import blobs, projects
+from scrubjay.catalog.tables import blobs, projects, restores
 from scrubjay.catalog.values import new_id
 from scrubjay.ingest import collecting, journal, transfers
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -14,6 +15,7 @@ from scrubjay.rpc.v1.history_pb2 import CollectRequest
 
 DATA = b"leeks"
 CHECKSUM = sha256(DATA).hexdigest()
+RESTORED = sha256(b"restored").hexdigest()
 
 
 def collect(shelf):
@@ -108,3 +110,40 @@ def test_a_blob_that_is_committed_while_the_collector_looks(shelf, monkeypatch):
 
     monkeypatch.setattr(collecting, "batches", commit_first)
     assert (collect(shelf), stored(shelf)) == (0, {CHECKSUM})
+
+
+def begin_a_recovery(shelf):
+    """The project is removed, and a restore under its old id stores a blob ahead of any row."""
+    shelf.remove()
+    with shelf.catalog.writing() as connection:
+        connection.execute(
+            insert(restores), {"project_id": shelf.project_id, "attempt": "a", "started_at": 1}
+        )
+    shelf.store.blobs.put(shelf.project_id, {RESTORED: b"restored"})
+
+
+def test_a_collection_that_outlives_its_project_spares_a_restore_of_it(shelf, monkeypatch):
+    def recover_first(project_id):
+        monkeypatch.undo()
+        begin_a_recovery(shelf)
+        return shelf.store.blobs.sizes(project_id)
+
+    monkeypatch.setattr(shelf.store.blobs, "sizes", recover_first)
+    assert collect(shelf) == 0
+    assert shelf.store.blobs.get(shelf.project_id, RESTORED) == b"restored"
+
+
+@pytest.mark.parametrize(
+    ("method", "write"), [("put_stream", upload), ("put", partial(commit, content=DATA))]
+)
+def test_a_write_that_outlives_its_project_spares_a_restore_of_it(shelf, monkeypatch, method, write):
+    def recover_first(*arguments):
+        monkeypatch.undo()
+        begin_a_recovery(shelf)
+        return getattr(shelf.store.blobs, method)(*arguments)
+
+    monkeypatch.setattr(shelf.store.blobs, method, recover_first)
+    with pytest.raises(Refusal) as refused:
+        write(shelf)
+    assert refused.value.code == "NOT_FOUND"
+    assert shelf.store.blobs.get(shelf.project_id, RESTORED) == b"restored"

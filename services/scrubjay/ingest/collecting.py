@@ -85,7 +85,9 @@ def _collect(store: Store, project_id: str) -> pb.CollectResponse:
             strays = _strays(connection, project_id, set(stored))
         if strays:
             with store.catalog.writing(durable=False) as connection:
-                hold_project(connection, project_id)
+                # Once the project has gone, these may be the blobs of a restore under its old id.
+                if hold_project(connection, project_id) is None:
+                    break
                 strays = _strays(connection, project_id, strays)
                 store.blobs.remove(project_id, strays)
             removed.blobs += len(strays)

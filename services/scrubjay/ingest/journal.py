@@ -8,6 +8,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import File, file_at
 from scrubjay.catalog.scope import Project, lock_project, require_changeable, require_write
 from scrubjay.ingest import collecting, usage
+from scrubjay.ingest.backups import claims
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe, describe_stored
 from scrubjay.ingest.store import Store
@@ -53,7 +54,7 @@ def commit(store: Store, request: pb.CommitRequest) -> pb.CommitResponse:
 
     # By now its name may be another project's, which lacks these blobs.
     request.project = project.id
-    with store.storing(project):
+    with claims.storing(store, project.id):
         return store.commit(request, pb.CommitResponse, apply, request.bulk)
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from typing import TypeVar
@@ -17,7 +16,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import Project, find_project, require_changeable, require_write
-from scrubjay.catalog.tables import projects, requests
+from scrubjay.catalog.tables import requests
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.rpc.v1 import history_pb2 as history
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -61,18 +60,6 @@ class Store:
     def project(self, scope: Scope, name: str) -> Project:
         with self.catalog.reading() as connection:
             return find_project(connection, scope, name)
-
-    @contextmanager
-    def storing(self, project: Project) -> Iterator[None]:
-        """Around blobs that are stored without the project's lock, which its removal may have missed."""
-        try:
-            yield
-        except Refusal:
-            with self.catalog.reading() as connection:
-                is_there = connection.scalar(select(projects.c.id).where(projects.c.id == project.id))
-            if not is_there:
-                self.blobs.remove_project(project.id)
-            raise
 
     def commit(
         self,

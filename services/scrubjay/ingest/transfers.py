@@ -11,6 +11,7 @@ from scrubjay.catalog.scope import Project, lock_project, require_write
 from scrubjay.catalog.tables import blobs, revisions
 from scrubjay.catalog.values import now
 from scrubjay.ingest import usage
+from scrubjay.ingest.backups import claims
 from scrubjay.ingest.content import require_size
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -34,7 +35,7 @@ def upload(store: Store, requests: Iterator[pb.UploadRequest]) -> pb.UploadRespo
             usage.require_room(project, size, usage.room_left(connection, project))
 
     checksum, size = store.blobs.put_stream(project.id, chunks())
-    with store.storing(project), store.catalog.writing() as connection:
+    with claims.storing(store, project.id), store.catalog.writing() as connection:
         lock_project(connection, project)
         try:
             store.blobs.size(project.id, checksum)
