@@ -87,3 +87,13 @@ def test_on_a_laptop_undo_spares_hand_edits_and_reaches_the_disk(bound, tmp_path
     shown = project.product.cli("undo", "--key", "local key", "--since", "1h", "--project", project.name)
     assert "Files: 1 deleted, 1 reverted." in shown
     assert read_files(project.folder) == {"Plan.md": f"{LINES}by hand\n".encode()}
+
+
+def test_a_deleted_file_that_someone_has_put_back_is_not_doubled(team):
+    agent = team.key()
+    team.put("notes", {"Same.md": LINES, "Other.md": LINES})
+    for path, text in {"Same.md": LINES, "Other.md": "new\n"}.items():
+        agent.call("delete", identifier=path)
+        save(team.owner, path, text)
+    team.owner.call("undo", key="agent", since="1h")
+    assert texts(team.owner) == {"Same.md": LINES, "Other.md": "new\n", "Other (restored).md": LINES}

@@ -45,6 +45,10 @@ def test_history_follows_moves_and_a_restore_stays_where_the_note_is(project):
     page = project.call("history", identifier="Scheme", page=2, page_size=2)
     assert ([each["file_path"] for each in page["results"]], page["has_more"]) == (["Plan.md"], False)
 
+    assert project.call("history", identifier="plan.md")["file_path"] == "old/Scheme.md"
+    assert project.call("read", identifier="Plan.md", version=1)["content"] == "one\ntwo\n"
+    project.refused("NOT_FOUND", "history", identifier="Plan.md", command="restore", version=1)
+
     def changed(**versions):
         diff = project.call("history", identifier="Scheme", command="diff", **versions)["diff"]
         return [line for line in diff.splitlines()[3:] if line[0] in "+-"]
@@ -110,6 +114,10 @@ def test_a_limited_key_has_only_the_versions_that_lay_in_its_folders(team):
     agent, reader = team.key(folders=["team"]), team.key("reader", read_only=True)
     listed = agent.call("history", identifier="Plan")
     assert (listed["deleted"], [each["version"] for each in listed["results"]]) == (True, [1])
+    save(team.owner, "hr/Layoffs.md", "draft\n")
+    team.owner.call("move", identifier="Layoffs", destination="team/News.md")
+    assert agent.refused("history", identifier="hr/Layoffs.md") == "NOT_FOUND"
+    team.owner.call("delete", identifier="News")
     assert agent.post("read", identifier=note["id"], version=3).is_client_error
     assert reader.refused("history", identifier="Plan", command="restore", version=1) == "FORBIDDEN"
     assert agent.call("history", identifier="Plan", command="restore")["id"] != note["id"]

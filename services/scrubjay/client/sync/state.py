@@ -98,9 +98,11 @@ class State:
 
     def rebase(self, key: str, base: Base | None, newer: Iterable[str] = ()) -> None:
         """Changes the base, and not what the server is known to hold."""
-        head = self.remote(key)
+        head, moved_to = self.remote(key), self.remote_key(base.head.id) if base else None
         self.set_base(key, base)
         self._note(key, head, list(newer))
+        if base and moved_to:
+            self._key_by_id[base.head.id] = moved_to
 
     def forget_all(self) -> None:
         for key in [*self.bases, *self.incoming]:

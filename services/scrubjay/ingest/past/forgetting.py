@@ -67,6 +67,10 @@ def purge(store: Store, request: pb.PurgeRequest) -> pb.PurgeResponse:
         for batch in batches(checksums):
             collecting.release(connection, project.id, blobs.c.checksum.in_(batch))
         response.warnings.extend(_copies(connection, project, file, checksums))
+        if project.is_read_only and not (is_deleted or request.keep_current):
+            response.warnings.append(
+                "This project follows a folder. While the file is in it, it will come back: remove it there."
+            )
         if request.dry_run:
             response.file_path = file.path
         return response

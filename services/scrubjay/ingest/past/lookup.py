@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Select, exists, select
 from scrubjay.api.errors import Refusal
 from scrubjay.api.writing import some
 from scrubjay.catalog import identifiers
-from scrubjay.catalog.files import File
+from scrubjay.catalog.files import FILE_COLUMNS, File
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files, revisions
 from scrubjay.ingest.content import describe_stored
@@ -19,7 +19,7 @@ from scrubjay.ingest.past.revisions import REVISION_COLUMNS, Revision
 from scrubjay.ingest.store import Store
 from scrubjay.notes.head import Head, read_head
 from scrubjay.notes.names import Rank, name_key, names_of
-from scrubjay.notes.paths import default_permalink
+from scrubjay.notes.paths import default_permalink, fold
 from scrubjay.runtime.blobs import MissingBlob
 
 # A deleted note's title and permalink are only in its bytes, so just the latest are known by them.
@@ -41,8 +41,10 @@ def find(
     gone = last_revisions(connection, _gone(project))
     if last := _named(store, connection, project, identifier, gone):
         return Found(_as_file(store, project, last), is_deleted=True)
-    if not to_change and (file := identifiers.find(connection, project, identifier)):
-        return Found(file, is_deleted=False)
+    if not to_change:
+        file = identifiers.find(connection, project, identifier)
+        if file := file or _moved_from(connection, project, identifier):
+            return Found(file, is_deleted=False)
     refusal = identifiers.not_found(connection, project, identifier)
     lately = f" Deleted lately: {some([each.path for each in gone], most=10)}." if gone else ""
     raise Refusal(refusal.code, refusal.message + lately)
@@ -59,6 +61,19 @@ def last_revisions(connection: Connection, statement: Select[*tuple[Any, ...]]) 
     for row in connection.execute(statement.order_by(revisions.c.seq.desc())):
         last.setdefault(row.file_id, Revision(*row))
     return list(last.values())
+
+
+def _moved_from(connection: Connection, project: Project, identifier: str) -> File | None:
+    """The present file that last had this path."""
+    path_key = fold(identifiers.normalised(identifier).lstrip("/"))
+    had_it = (
+        select(*FILE_COLUMNS)
+        .join(revisions, revisions.c.file_id == files.c.id)
+        .where(revisions.c.project_id == project.id, revisions.c.path_key == path_key)
+        .where(project.reach.clause(revisions.c.path_key), project.reach.clause(files.c.path_key))
+    )
+    row = connection.execute(had_it.order_by(revisions.c.seq.desc()).limit(1)).first()
+    return File(*row) if row else None
 
 
 def _gone(project: Project) -> Select[*tuple[Any, ...]]:

@@ -62,7 +62,10 @@ class Rewind:
             self._move(file, beside(self._changes, f"{file.id}{splitext(file.path)[1]}", "waiting"))
         self._place_all(waiting, before)
         for file_id, state in waiting.items():
-            self._place(file_id, self._cleared(state), before.get(file_id))
+            if file_id not in before and self._has_twin(state):
+                self.note("skipped", state.path, "someone has put the same bytes there again")
+            else:
+                self._place(file_id, self._cleared(state), before.get(file_id))
 
     def _place_all(self, waiting: dict[str, State], before: Mapping[str, File]) -> None:
         """A file that is placed may free the path of another."""
@@ -97,6 +100,11 @@ class Rewind:
         if state.merged is None:
             return self._changes.stored(state.path, state.checksum, state.size)
         return describe(state.path, state.merged, self._changes.settings)
+
+    def _has_twin(self, state: State) -> bool:
+        """Going beside it would only double the file."""
+        other = file_at(self._changes.connection, self._changes.project, state.path)
+        return not self._displaces and other is not None and other.checksum == state.checksum
 
     def _cleared(self, state: State) -> State:
         changes = self._changes
