@@ -135,3 +135,12 @@ def test_deleting_the_only_two_notes_needs_no_confirming(vault):
     shutil.rmtree(project.folder / "sub")
     has_paths(project, [])
     assert not held(project)
+
+
+def test_the_hold_names_the_command_that_brings_a_lost_folder_back(vault):
+    project = vault(notes(3))
+    shutil.rmtree(project.folder)
+    assert f"export FOLDER --project {project.id}" in project.settle().folder.held
+    project.product.cli("export", project.folder, "--project", project.id)
+    assert project.settle().folder.held is None
+    assert (sorted(read_files(project.folder)), len(project.revisions())) == (sorted(notes(3)), 3)

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from scrubjay.api.errors import Refusal
+from scrubjay.api.forgetting import PRUNE_HISTORY, PURGE
 from scrubjay.api.health import RESCAN
 from scrubjay.api.history import HISTORY, UNDO
 from scrubjay.api.journal import COMMIT
@@ -100,6 +101,9 @@ def test_a_checkout_is_searchable_and_cannot_be_written(product, tmp_path):
     ]:
         with pytest.raises(Refusal, match="is read-only"):
             product.rest(operation, project=name, **arguments)
+    assert product.rest(PURGE, project=name, identifier="README.md", keep_current=True).warnings == []
+    assert product.rest(PRUNE_HISTORY, project=name, older_than="1d").versions == 0
+    assert "come back" in product.rest(PURGE, project=name, identifier="README.md").warnings[0]
     project.remove()
     assert on_disk(folder) == before
 

@@ -83,6 +83,16 @@ def test_a_call_goes_to_the_project_that_it_names(own, team, home):
     assert "handbook: 1 files" in own.cli("project", "info", "handbook")
 
 
+def test_undo_covers_the_personal_projects_and_cloud_undo_the_teams(own, team, home):
+    own.agent.call("write", project="handbook", title="Slip", content="Wrong.")
+    asked = ["--since", "1h", "--dry-run"]
+    personal = own.json("undo", "--key", "local key", *asked)
+    assert (set(sources(personal)), "cloud undo" in personal["warnings"][0]) == ({"diary", "twin"}, True)
+    theirs = own.json("cloud", "undo", "--key", "owner", *asked)
+    assert "Slip.md" in [each["file_path"] for each in theirs["results"]]
+    own.agent.call("delete", project="handbook", identifier="Slip")
+
+
 def test_a_search_of_both_is_merged_by_score_and_paged(own, home):
     def search(**arguments):
         return own.agent.call("search", **{"query": "harvest of leeks", "all_projects": True, **arguments})

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import typer
 
-from scrubjay.cli import copying, keys, login, shares, snapshots, syncing, teams
+from scrubjay.cli import copying, history, keys, login, shares, snapshots, syncing, teams
 from scrubjay.cli.calling import JsonOption, use_cloud
 from scrubjay.cli.output import show
 
@@ -20,6 +20,7 @@ app.add_typer(workspace, name="workspace")
 app.add_typer(keys.app, name="api-key")
 app.add_typer(shares.app, name="share")
 app.add_typer(snapshots.app, name="snapshot")
+app.command("undo")(history.undo)
 app.command("restore")(snapshots.restore_from)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from scrubjay.cli.calling import JsonOption, ProjectOption, WorkspaceOption, call, or_default
+from scrubjay.cli.calling import JsonOption, ProjectOption, WorkspaceOption, call, client, or_default
 from scrubjay.cli.confirming import DryRun, Yes, confirm
 from scrubjay.cli.output import show
 
@@ -25,9 +25,13 @@ def undo(
 ) -> None:
     """Take back what a key or an agent changed, in every project, and keep what others did."""
     from scrubjay.api.history import UNDO
+    from scrubjay.client.side_by_side import SideBySide
 
     where = {"project": project, "workspace": workspace}
-    show(call(UNDO, since=since, key=key, agent=agent, dry_run=dry_run, **where), as_json)
+    reply = call(UNDO, since=since, key=key, agent=agent, dry_run=dry_run, **where)
+    if not project and isinstance(client(), SideBySide):
+        reply.warnings.append("This covers your personal projects. For the team's: scrubjay cloud undo")
+    show(reply, as_json)
 
 
 @app.command()

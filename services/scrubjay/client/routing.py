@@ -14,7 +14,10 @@ from scrubjay.client.connection import Connection, embedded_server
 from scrubjay.client.routes import Route, Routes, naming_argument, project_named
 
 # Without a project, these cover all of the personal ones, or none. Any other would be left to guess.
-_NEED_NO_PROJECT = {"project", "man", "status", "doctor", "rescan", "reindex", "reset", "resync", "collect"}
+_NEED_NO_PROJECT = {
+    *("project", "man", "status", "doctor", "rescan", "reindex"),
+    *("reset", "resync", "collect", "undo"),
+}
 
 Arguments = Mapping[str, Any]
 

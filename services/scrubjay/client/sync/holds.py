@@ -165,6 +165,7 @@ class Holds:
 def held_message(reasons: list[str], project_id: str) -> str:
     shown = "; ".join(reasons[:3]) + (f"; and {len(reasons) - 3} more folders" if len(reasons) > 3 else "")
     return (
-        f"Sync is holding because {shown}. It goes on by itself when the files are back. To remove them "
+        f"Sync is holding because {shown}. It goes on by itself when the files are back. If they are lost, "
+        f"`scrubjay export FOLDER --project {project_id}` writes them again. To remove them "
         f"from the project instead, run `scrubjay project index {project_id} --confirm-deletions`."
     )
