@@ -79,3 +79,16 @@ def test_a_merge_holds_exactly_what_was_added_or_left_alone_in_order():
         for side in (local, remote):
             assert [line for line in lines if line in side] == [line for line in side if line in lines]
     assert merges > 1500
+
+
+@pytest.mark.parametrize(
+    ("base", "resaved", "other", "merged"),
+    [
+        (b"a\nb\nc\n", b"a\r\nb\r\nC\r\n", b"A\nb\nc\nd\n", b"A\r\nb\r\nC\r\nd\r\n"),
+        (b"a\r\nb\r\nc", b"a\nb\nC", b"A\r\nb\r\nc", b"A\nb\nC"),
+        (b"a\nb\r\nc\n", b"a\nb\nC\n", b"A\nb\r\nc\n", b"A\nb\nC\n"),
+        (b"a\nb\n", b"a\r\nours\r\n", b"a\ntheirs\n", None),
+    ],
+)
+def test_saving_with_other_line_endings_clashes_with_nothing(base, resaved, other, merged):
+    assert merge(base, resaved, other, prose=True) == merge(base, other, resaved, prose=True) == merged

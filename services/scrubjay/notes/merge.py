@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 LARGEST_MERGE_BYTES = 10 * 1024 * 1024
 # Comparing is quadratic at worst. A longer stretch of changed lines counts as one edit.
 _MOST_LINES_COMPARED = 5000
+_ENDING = re.compile(rb"\r?\n")
 
 
 class _Edit(NamedTuple):
@@ -31,6 +33,7 @@ def merge(base: bytes, local: bytes, remote: bytes, *, prose: bool) -> bytes | N
     if any(b"\0" in text for text in (base, local, remote)):
         return None
 
+    base, local, remote = _with_new_endings(base, local, remote)
     newline = b"\r\n" if b"\r\n" in (base or local) else b"\n"
     old, ours, theirs = (_lines(text, newline) for text in (base, local, remote))
     edits: list[_Edit] = []
@@ -50,6 +53,16 @@ def merge(base: bytes, local: bytes, remote: bytes, *, prose: bool) -> bytes | N
     was_open, ours_open, theirs_open = (_is_open(text) for text in (base, local, remote))
     stays_open = theirs_open if ours_open == was_open else ours_open
     return b"".join(old).removesuffix(newline) if stays_open else b"".join(old)
+
+
+def _with_new_endings(base: bytes, *sides: bytes) -> list[bytes]:
+    """An editor that saved every line with another ending made one change, not one to each line."""
+    before = set(_ENDING.findall(base))
+    for side in sides:
+        if before and len(endings := set(_ENDING.findall(side))) == 1 and endings != before:
+            [ending] = endings
+            return [_ENDING.sub(ending, text) for text in (base, *sides)]
+    return [base, *sides]
 
 
 def _is_open(text: bytes) -> bool:
