@@ -33,19 +33,19 @@ def scratch_home() -> Iterator[Path]:
         try:
             yield Path(scratch)
         finally:
-            _command("stop")
+            command("stop")
 
 
 @contextmanager
 def indexed(folder: Path) -> Iterator[Project]:
     name = f"bench-{uuid.uuid4().hex[:8]}"
-    _command("project", "add", name, str(folder))
+    command("project", "add", name, str(folder))
     try:
         with Client() as client:
             yield Project(client, name)
     finally:
-        _command("project", "remove", name, "--delete-notes")
+        command("project", "remove", name, "--delete-notes")
 
 
-def _command(*arguments: str) -> None:
+def command(*arguments: str) -> None:
     subprocess.run([sys.executable, "-m", "scrubjay", *arguments], check=True, stdout=subprocess.DEVNULL)

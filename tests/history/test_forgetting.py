@@ -76,6 +76,13 @@ def test_a_purged_note_is_in_no_reply(team):
     assert "purged a file of" in person.post("audit").text
 
 
+def test_no_part_of_a_purged_name_stays(team):
+    saved = save(team.owner, f"ops/token.{SECRET}", "x")
+    team.owner.call("purge", identifier=saved["id"])
+    paths = {each["file_path"] for each in team.owner.call("changes")["revisions"]}
+    assert paths == {f"ops/purged-{saved['id']}"}
+
+
 def test_purging_old_versions_keeps_the_note_and_names_a_copy(team):
     first = save(team.owner, "Ops.md", f"It is {SECRET}.\n")
     save(team.owner, "Copy.md", f"It is {SECRET}.\n")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from posixpath import join, splitext
+from posixpath import join
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, update
 
@@ -17,7 +17,7 @@ from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.past import lookup
 from scrubjay.ingest.past.revisions import HAS_BYTES
 from scrubjay.ingest.store import Store
-from scrubjay.notes.paths import fold, parent_of
+from scrubjay.notes.paths import fold, is_note, parent_of
 from scrubjay.rpc.v1 import history_pb2 as pb
 
 
@@ -96,7 +96,7 @@ def _blank(connection: Connection, project: Project, file: File, doomed: ColumnE
 
 def _nameless(file: File, path: str) -> str:
     """The folder stays, since it decides who may see the revision."""
-    return join(parent_of(path), f"purged-{file.id}{splitext(path)[1][:10]}")
+    return join(parent_of(path), f"purged-{file.id}{'.md' if is_note(path) else ''}")
 
 
 def _copies(connection: Connection, project: Project, file: File, checksums: set[str]) -> list[str]:
