@@ -104,7 +104,7 @@ def _fetched(name: str) -> Path:
 
 def _fetch_from_conda(package: str, prefix: Path) -> None:
     # -P keeps the script's neighbours from hiding modules of the same name.
-    script = [sys.executable, "-P", Path(__file__).with_name("conda_install.py")]
+    script = [sys.executable, "-P", str(Path(__file__).with_name("conda_install.py"))]
     done = subprocess.run([*script, package, prefix], capture_output=True, text=True)
     if done.returncode:
         cause = done.stderr.strip().rpartition("\n")[2]

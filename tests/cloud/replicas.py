@@ -42,11 +42,11 @@ class Story:
         if name := self._free_name(laptop):
             laptop.write({name: "".join(f"{self.line()}\n" for _ in range(4))})
 
-    def edit(self, laptop):
+    def edit(self, laptop, span=None):
         if name := self._some_file(laptop):
             lines = laptop.files()[name].splitlines()
             start = self.random.randint(0, len(lines))
-            end = start + self.random.choice([0, 0, 1])
+            start, end = span or (start, start + self.random.choice([0, 0, 1]))
             self.struck_out.update(lines[start:end])
             lines[start:end] = [self.line()]
             laptop.write({name: "\n".join(lines) + "\n"})

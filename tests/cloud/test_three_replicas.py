@@ -12,6 +12,7 @@ import pytest
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.client.sync import team
 from scrubjay.client.sync.inbox import Inbox
+from scrubjay.client.sync.records import Base
 from scrubjay.client.sync.store import Store
 from scrubjay.client.sync.writer import Writer
 from tests.cloud.helpers import one_profile, relayed
@@ -89,20 +90,33 @@ def overwrite_the_folder(inbox, key, local, head):
     return local.path
 
 
+def download_without_writing(inbox, key, head, path, local, fetch=Inbox.fetch):
+    if local:
+        inbox._replica.state.agree(key, Base.of(head, local.found))
+    else:
+        fetch(inbox, key, head, path, local)
+
+
 @one_profile
 @pytest.mark.parametrize(
-    ("fault", "complaint"),
+    ("method", "fault", "second_edit", "complaint"),
     [
-        ((Inbox, "keep_both", overwrite_the_folder), "lost from the notes and their history"),
-        ((Inbox, "fetch", lambda *_: None), "have not converged"),
-        ((Inbox, "_merged", lambda _inbox, _before, local, _theirs: local.content), "nobody deleted these"),
+        ("keep_both", overwrite_the_folder, (0, 1), "lost from the notes and their history"),
+        ("fetch", download_without_writing, (4, 4), "have not converged"),
+        ("_merged", lambda _inbox, _before, local, _theirs: local.content, (4, 4), "nobody deleted these"),
     ],
-    ids=["a clash keeps one side", "nothing is downloaded", "a merge keeps one side"],
+    ids=["a clash keeps one side", "an edit is not downloaded", "a merge keeps one side"],
 )
-def test_the_checks_notice_a_faulty_sync(fault, complaint, shared, laptop, monkeypatch):
-    monkeypatch.setattr(*fault)
+def test_the_checks_notice_a_faulty_sync(method, fault, second_edit, complaint, shared, laptop, monkeypatch):
+    story = in_process(0, shared, laptop, monkeypatch)
+    first, second, _ = story.laptops
+    story.create(first)
+    story.converge()
+    story.edit(first, (0, 1))
+    story.edit(second, second_edit)
+    monkeypatch.setattr(Inbox, method, fault)
     with pytest.raises(AssertionError, match=complaint):
-        in_process(0, shared, laptop, monkeypatch).tell(14)
+        story.converge()
 
 
 @pytest.mark.full

@@ -64,6 +64,7 @@ def test_access_read_only(project, product, http):
                 agent.call(tool, project=project.name, **arguments)
     http.headers[headers.READ_ONLY] = "1"
     given = WRITES | {"commit": {"changes": []}, "bind_folder": {"path": "x"}}
+    given |= {"undo": {"key": "a", "since": "1d"}, "restore_snapshot": {"snapshot": "a"}}
     for name in ["project", "remove_project", *(each.name for each in OPERATIONS if each.rights == "write")]:
         reply = http.post(f"/api/v1/{name}", json={"project": project.name, **given.get(name, {})})
         assert reply.status_code == 403, name

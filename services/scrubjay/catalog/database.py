@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
+from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
 
 from scrubjay.runtime.errors import InDoubt, Unavailable
 from scrubjay.runtime.metrics import OUTAGES
@@ -121,6 +122,13 @@ def _gets_lock(connection: Connection) -> bool:
     return True
 
 
+# SQLite's own timeout does not cover two programs that both turn a new file to WAL.
+@retry(
+    retry=retry_if_exception_message("database is locked"),
+    stop=stop_after_delay(_LOCKED_SECONDS),
+    wait=wait_random(0, 0.05),
+    reraise=True,
+)
 def _prepare_sqlite(connection: Any, _record: object) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA journal_mode=WAL")

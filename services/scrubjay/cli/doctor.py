@@ -60,7 +60,7 @@ def mend(
             for blob in [blob for blob in lost if blob[1] == checksum]:
                 if client().upload(blob[0], Chunks(file)).checksum == checksum:
                     lost.remove(blob)
-    for member in blobs_in(copies, {checksum for _, checksum in lost}):
+    for member in blobs_in(copies, {checksum for _, checksum in lost if checksum}):
         with tempfile.TemporaryFile() as copy:
             copy.writelines(member.chunks)
             for blob in [blob for blob in lost if blob[1] == member.name]:

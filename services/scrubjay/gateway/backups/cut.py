@@ -58,6 +58,7 @@ class Cut:
     def add_project(self, connection: Connection, caller: Caller, project: Project) -> None:
         [row] = _rows(connection, select(tables.projects).filter_by(id=project.id))
         access = _access(connection, caller, project) if caller.credential.runs_server else None
+        row |= {"include": project.include, "exclude": project.exclude}
         described = records.Project(**row, workspace=project.workspace, revisions=row["seq"], access=access)
         part = self._begin("projects", caller)
         part.project_id = project.id

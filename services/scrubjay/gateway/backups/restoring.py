@@ -27,7 +27,7 @@ def restore(
     backend: Backend, caller: Caller, arguments: RestoreProject, chunks: Iterable[bytes]
 ) -> RestoredProject:
     first = pb.RestoreProjectRequest(
-        name=arguments.name, make_private=arguments.private, dry_run=arguments.dry_run
+        name=arguments.name or "", make_private=arguments.private, dry_run=arguments.dry_run
     )
     workspace = slugify(arguments.workspace or caller.member.workspace)
     # A dry run may be about a workspace that the same archive is yet to bring back.
