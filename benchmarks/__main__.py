@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from benchmarks import locomo, notes
+from benchmarks import conflicts, locomo, notes
 from benchmarks.server import scratch_home
 
 _DATA = Path(__file__).parent / "data"
@@ -21,6 +21,7 @@ def main() -> None:
             parser.error(f"{path} does not exist")
     with scratch_home() as scratch:
         reports = [notes.report("Team notes", _DATA / "team-notes", _DATA / "team-questions.jsonl")]
+        reports.append(conflicts.report(_DATA / "fact-pairs.tsv", scratch))
         if given.vault:
             reports.append(
                 notes.report("Help vault", given.vault.expanduser(), _DATA / "help-vault-questions.jsonl")

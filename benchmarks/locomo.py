@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from benchmarks.recall import RecallScores
 from benchmarks.server import indexed
 from scrubjay.notes.times import first_day
 
@@ -22,6 +23,7 @@ Turn = tuple[int, int]
 
 
 def report(file: Path, scratch: Path) -> Iterator[str]:
+    recalled = RecallScores()
     rows: defaultdict[str, list[tuple[float, ...]]] = defaultdict(list)
     for number, sample in enumerate(json.loads(file.read_bytes())):
         folder = scratch / f"conversation-{number}"
@@ -30,6 +32,7 @@ def report(file: Path, scratch: Path) -> Iterator[str]:
             for question in sample["qa"]:
                 if wanted := _turns(" ".join(question["evidence"])) & {*turn_at.values()}:
                     hits = project.search(question["question"], items="passages", page_size=_TOP).results
+                    recalled.ask(project, question["question"], wanted, turn_at)
                     ranked = [turn_at.get((hit.file_path, hit.start_line)) for hit in hits]
                     for name in ("all", _CATEGORIES[question["category"]]):
                         rows[name].append(_measures(list(dict.fromkeys(ranked)), wanted))
@@ -37,6 +40,7 @@ def report(file: Path, scratch: Path) -> Iterator[str]:
     for name, scores in sorted(rows.items(), key=lambda row: -len(row[1])):
         first, hit, recall, mrr = map(fmean, zip(*scores, strict=True))
         yield f"{name:14}{len(scores):10}{first:8.3f}{hit:8.3f}{recall:11.3f}{mrr:8.3f}"
+    yield from ["", *recalled.report()]
 
 
 def _measures(ranked: list[Turn | None], wanted: set[Turn]) -> tuple[float, ...]:

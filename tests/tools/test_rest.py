@@ -25,6 +25,8 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("read", {"identifier": "C"}, 404),
         ("list", {}, 200),
         ("search", {"query": "leek", "mode": "text"}, 200),
+        ("remember", {"text": "Leeks like frost", "identifier": "A", "trust": 0.5}, 200),
+        ("recall", {"query": "leek"}, 200),
         ("find", {"filters": {"rows": 3}, "fields": ["rows"]}, 200),
         ("chunks", {"identifier": "A"}, 200),
         ("context", {"identifier": "A"}, 200),

@@ -17,6 +17,7 @@ from scrubjay.cli import (
     keys,
     projects,
     prune,
+    remembering,
     run,
     short_forms,
     snapshots,
@@ -28,6 +29,7 @@ app = typer.Typer(
 )
 app.add_typer(run.app)
 app.add_typer(short_forms.app)
+app.add_typer(remembering.app)
 app.add_typer(health.app)
 app.add_typer(doctor.app)
 app.add_typer(history.app)

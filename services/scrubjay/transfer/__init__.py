@@ -1,1 +1,1 @@
-"""Backups, restores and exports, built on the client."""
+"""Ways into and out of a project, built on the client."""
