@@ -16,6 +16,8 @@ _MOST_CHARACTERS = 300
 _NOT_SAID = re.compile(
     r"(```|~~~).*?(?:\1|\Z)|^<([a-z][\w-]*)>.*?(?:</\2>|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE
 )
+# Not `iOS` or `api.example`.
+_LOWER_CASE_WORD = re.compile(r"\A[a-z'’]+(?= )")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[DM]r\.)\s+|\n")
 
 
@@ -97,5 +99,5 @@ def _statements(text: str) -> Iterator[tuple[str, str]]:
         if category or is_told:
             yield (
                 category or "fact",
-                sentence[0].upper() + sentence[1:] if sentence.split()[0].isalpha() else sentence,
+                _LOWER_CASE_WORD.sub(lambda word: word[0].capitalize(), sentence),
             )
