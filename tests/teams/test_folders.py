@@ -8,7 +8,7 @@ import pytest
 from tests.teams.team import encoded
 from tests.teams.walk import OURS, THEIRS, Secrets, attempts
 
-LOOKING = ("search", "read", "list", "find", "context", "chunks", "status", "doctor")
+LOOKING = ("search", "read", "list", "find", "context", "schema", "chunks", "status", "doctor")
 VARYING = {"id", "updated_at", "project", "permalink", "milliseconds"}
 
 

@@ -7,7 +7,16 @@ import pytest
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
 
-READING = {"bm_search", "bm_find", "bm_read", "bm_list", "bm_context", "bm_history", "bm_project"}
+READING = {
+    "bm_search",
+    "bm_find",
+    "bm_read",
+    "bm_list",
+    "bm_context",
+    "bm_history",
+    "bm_schema",
+    "bm_project",
+}
 
 
 def test_a_key_is_shown_once(team):

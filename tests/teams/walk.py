@@ -23,6 +23,7 @@ THEIRS = {
     f"team-{MARKER}/Rota.md": f"---\ntitle: [\n---\nThe harvest rota, {MARKER}. AKIA"
     + "Q" * 8
     + "7XW2M4RB\n",
+    "hr/Rules.md": f"---\ntype: schema\nentity: note\nschema:\n  {MARKER}: string\n---\n",
     "hr/Pay.md": f"Pay for the harvest is {MARKER}.\n",
 }
 
@@ -83,6 +84,11 @@ def attempts(known):
         "find": [{"path": folder, "fields": ["salary"]} for folder in folders],
         "context": [{"identifier": name, "depth": 3} for name in [*names, "*", "hr/*"]],
         "chunks": [{"identifier": name} for name in names],
+        "schema": [
+            {"command": command, **subject}
+            for command in ("validate", "infer", "diff")
+            for subject in ({}, {"note_type": "note"}, {"identifier": "Budget"})
+        ],
         "project": [
             {"command": "list"},
             *({"command": "recent", "items": each} for each in ("notes", "tasks")),

@@ -40,7 +40,11 @@ def test_mcp_plain_schemas(product):
     def hinted(hint):
         return {name.removeprefix("bm_") for name, tool in tools.items() if tool["annotations"][hint]}
 
-    assert hinted("readOnlyHint") == hinted("idempotentHint") == {"search", "find", "read", "list", "context"}
+    assert (
+        hinted("readOnlyHint")
+        == hinted("idempotentHint")
+        == {"search", "find", "read", "list", "context", "schema"}
+    )
     assert hinted("destructiveHint") == {"write", "edit", "delete"}
 
 

@@ -28,6 +28,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("find", {"filters": {"rows": 3}, "fields": ["rows"]}, 200),
         ("chunks", {"identifier": "A"}, 200),
         ("context", {"identifier": "A"}, 200),
+        ("schema", {"command": "infer", "note_type": "note"}, 200),
         ("project", {"command": "recent"}, 200),
         ("move", {"path": "x", "destination": "y"}, 200),
         ("delete", {"identifier": "B"}, 200),

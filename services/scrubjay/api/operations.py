@@ -16,6 +16,7 @@ from scrubjay.api import (
     history,
     journal,
     keys,
+    note_schemas,
     projects,
     reading,
     search,
@@ -36,6 +37,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     finding.FIND,
     context.CONTEXT,
     history.HISTORY,
+    note_schemas.SCHEMA,
     projects.PROJECT,
     projects.PROJECT_DELETE,
 )

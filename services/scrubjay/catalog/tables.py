@@ -213,7 +213,13 @@ files = Table(
     Column("seq", BigInteger, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("updated_at", BigInteger, nullable=False),
+    # See `notes.schemas.labels`. They are of the bytes with `labelled_checksum`.
+    Column("type_key", Key),
+    Column("entity_key", Key),
+    Column("has_schema", Boolean, nullable=False, server_default=false()),
+    Column("labelled_checksum", Text),
     UniqueConstraint("project_id", "path_key"),
+    Index(None, "project_id", "type_key", "entity_key"),
     Index(None, "project_id", "folder_key", "title_key"),
     Index(None, "project_id", "updated_at"),
 )

@@ -18,6 +18,7 @@ from scrubjay.cli import (
     projects,
     prune,
     run,
+    schemas,
     short_forms,
     snapshots,
     teams,
@@ -36,6 +37,7 @@ app.add_typer(prune.app)
 app.add_typer(backups.app)
 app.add_typer(projects.app, name="project")
 app.add_typer(inspect.app, name="inspect")
+app.add_typer(schemas.app, name="schema")
 app.add_typer(teams.app)
 app.add_typer(keys.app, name="key")
 app.add_typer(cloud.app, name="cloud")

@@ -12,7 +12,7 @@ PASS_ON = {"allow_extra_args": True, "ignore_unknown_options": True, "help_optio
 
 @app.command(context_settings=PASS_ON)
 def tool(context: typer.Context) -> None:
-    """Call an MCP tool: search, read, write, edit, move, delete, list, find, context, history or project."""
+    """Call an MCP tool, such as search, read, write or edit."""
     from scrubjay.cli.tools import tools_app
 
     tools_app()(context.args, prog_name="scrubjay tool")

@@ -24,6 +24,7 @@ _POSITIONAL = {
     "list": "path",
     "find": "path",
     "project": "command",
+    "schema": "command",
     "project_delete": "name",
 }
 

@@ -15,6 +15,7 @@ from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups import accounts, rebuilding, restoring, writing
 from scrubjay.gateway.refusals import refusing_outages
+from scrubjay.gateway.schemas import schema_report
 from scrubjay.gateway.teams import audit, keys, members, shares, workspaces
 from scrubjay.notes.paths import slugify
 
@@ -43,6 +44,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "changes": journal.changes,
     "commit": journal.commit,
     "history": history.versions,
+    "schema": schema_report,
     "undo": history.undo,
     "create_snapshot": snapshots.create,
     "list_snapshots": snapshots.list_all,

@@ -20,7 +20,7 @@ from scrubjay.rpc.v1 import ingest_pb2 as pb
 Request = pb.WriteRequest | pb.EditRequest | pb.MoveRequest | pb.DeleteRequest
 
 # More unsent files than this are an import, which a rescan would have to wait for.
-_FEW_FILES = 20
+FEW_FILES = 20
 
 
 def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing.NewNote:
@@ -66,7 +66,7 @@ def _apply(
     lookup = to_request(pb.LocateRequest, caller, arguments)
     place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
     status = backend.folders.status(place.project_id) if place.missing else None
-    importing = status is not None and status.files_to_send > _FEW_FILES
+    importing = status is not None and status.files_to_send > FEW_FILES
     if status and not importing:
         # It may be the title of a file that was made by hand a moment ago.
         backend.folders.rescan(place.project_id)

@@ -12,6 +12,7 @@ from scrubjay.notes.errors import NoteError
 from scrubjay.notes.head import Head, read_head
 from scrubjay.notes.links import Link, find_links
 from scrubjay.notes.paths import is_note
+from scrubjay.notes.schemas.labels import Label, label_of
 from scrubjay.runtime.settings import Settings
 
 
@@ -21,6 +22,7 @@ class Content(NamedTuple):
     size: int
     head: Head
     links: list[Link]
+    label: Label
     # None when the blob store has the bytes already.
     unstored: bytes | None
 
@@ -34,7 +36,7 @@ def describe(path: str, data: bytes, settings: Settings) -> Content:
         text = ""
     head = read_head(path, text, settings.frontmatter_limits)
     checksum = hashlib.sha256(data).hexdigest()
-    return Content(path, checksum, len(data), head, find_links(text, head), data)
+    return Content(path, checksum, len(data), head, find_links(text, head), label_of(text, head), data)
 
 
 def describe_stored(
@@ -44,7 +46,8 @@ def describe_stored(
     require_size(path, size, settings)
     if is_note(path):
         return describe(path, read(checksum), settings)._replace(unstored=None)
-    return Content(path, checksum, size, read_head(path, ""), [], None)
+    head = read_head(path, "")
+    return Content(path, checksum, size, head, [], label_of("", head), None)
 
 
 def require_size(path: str, size: int, settings: Settings) -> None:

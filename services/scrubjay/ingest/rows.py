@@ -23,7 +23,12 @@ def file_row(project_slug: str, content: Content) -> Row:
         "locked": content.head.locked,
         "checksum": content.checksum,
         "size": content.size,
+        **label_row(content),
     }
+
+
+def label_row(content: Content) -> Row:
+    return content.label._asdict() | {"labelled_checksum": content.checksum}
 
 
 def name_rows(project_slug: str, content: Content, owner: Row) -> list[Row]:

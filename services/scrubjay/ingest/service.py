@@ -19,6 +19,7 @@ from scrubjay.ingest import (
 )
 from scrubjay.ingest.backups import service as backups
 from scrubjay.ingest.past import forgetting, snapshots, undo, versions
+from scrubjay.ingest.schemas import labelling, reports
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
 from scrubjay.runtime.background import Background
@@ -30,6 +31,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
     background.repeat(
         "collect", partial(collecting.collect_everywhere, store, background), pause=24 * 3600, delay=600
     )
+    background.repeat("label_files", partial(labelling.catch_up, store, background), pause=600)
     backups.serve(server, background, store)
     server.add(
         DESCRIPTOR.services_by_name["IngestService"],
@@ -41,6 +43,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         Read=partial(reading.read, store),
         List=partial(listing.list_folder, store),
         Recent=partial(listing.recent, store),
+        Schema=partial(reports.report, store),
         Commit=partial(journal.commit, store),
         Changes=partial(feed.changes_since, store),
         Upload=partial(transfers.upload, store),

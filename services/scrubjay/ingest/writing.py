@@ -12,6 +12,7 @@ from scrubjay.catalog.files import File
 from scrubjay.ingest import folders, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe, require_size
+from scrubjay.ingest.schemas.guard import Old, require_valid
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
 from scrubjay.notes import edits
@@ -107,6 +108,7 @@ def revise(changes: Changeset, file: File, change: Callable[[str], str], warning
         )
     content = describe(file.path, text.encode(), changes.settings)
     require_within_limits(content, old.text, changes.settings)
+    warnings += require_valid(changes, content, text, Old(file, old.text))
     return changes.update(file, content)
 
 
@@ -182,6 +184,7 @@ def _create(
     content = describe(path, text.encode(), changes.settings)
     if content.head.over_limit:
         raise _over_limit(content)
+    warnings += require_valid(changes, content, text)
     return changes.create(content)
 
 

@@ -118,7 +118,7 @@ def most_at_once(values: Sequence[Value]) -> int:
 
 
 def _stated(observation: Observation, today: date) -> Value:
-    ranges = [each for each in observation.times if each.kind in ("effective", "valid")]
+    ranges = [each for each in observation.times if each.is_lasting]
     start = max([today, *(each.start for each in ranges if each.start)])
     end = min([date.max, *(each.end for each in ranges if each.end)])
     words, tags = observation.text.split(" "), {f"#{tag}" for tag in observation.tags}

@@ -5,6 +5,7 @@ import warnings
 
 from scrubjay.rpc.v1 import history_pb2 as scrubjay_dot_rpc_dot_v1_dot_history__pb2
 from scrubjay.rpc.v1 import ingest_pb2 as scrubjay_dot_rpc_dot_v1_dot_ingest__pb2
+from scrubjay.rpc.v1 import schema_pb2 as scrubjay_dot_rpc_dot_v1_dot_schema__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -75,6 +76,11 @@ class IngestServiceStub:
                 '/scrubjay.rpc.v1.IngestService/Recent',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RecentRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RecentResponse.FromString,
+                _registered_method=True)
+        self.Schema = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/Schema',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_schema__pb2.SchemaRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_schema__pb2.SchemaResponse.FromString,
                 _registered_method=True)
         self.Commit = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/Commit',
@@ -246,6 +252,12 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Recent(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Schema(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -440,6 +452,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.Recent,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RecentRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RecentResponse.SerializeToString,
+            ),
+            'Schema': grpc.unary_unary_rpc_method_handler(
+                    servicer.Schema,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_schema__pb2.SchemaRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_schema__pb2.SchemaResponse.SerializeToString,
             ),
             'Commit': grpc.unary_unary_rpc_method_handler(
                     servicer.Commit,
@@ -779,6 +796,33 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/Recent',
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RecentRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.RecentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Schema(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/Schema',
+            scrubjay_dot_rpc_dot_v1_dot_schema__pb2.SchemaRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_schema__pb2.SchemaResponse.FromString,
             options,
             channel_credentials,
             insecure,

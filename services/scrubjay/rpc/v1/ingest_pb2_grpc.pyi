@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from scrubjay.rpc.v1 import history_pb2 as _history_pb2
 from scrubjay.rpc.v1 import ingest_pb2 as _ingest_pb2
+from scrubjay.rpc.v1 import schema_pb2 as _schema_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -43,6 +44,7 @@ class IngestServiceStub:
     Read: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]
     List: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListRequest, _ingest_pb2.ListResponse]
     Recent: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RecentRequest, _ingest_pb2.RecentResponse]
+    Schema: _grpc.UnaryUnaryMultiCallable[_schema_pb2.SchemaRequest, _schema_pb2.SchemaResponse]
     Commit: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.CommitRequest, _ingest_pb2.CommitResponse]
     """Folder sync: files exactly as given, and the journal."""
     Changes: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ChangesRequest, _ingest_pb2.ChangesResponse]
@@ -85,6 +87,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     Read: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]  # type: ignore[assignment]
     List: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListRequest, _ingest_pb2.ListResponse]  # type: ignore[assignment]
     Recent: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RecentRequest, _ingest_pb2.RecentResponse]  # type: ignore[assignment]
+    Schema: _aio.UnaryUnaryMultiCallable[_schema_pb2.SchemaRequest, _schema_pb2.SchemaResponse]  # type: ignore[assignment]
     Commit: _aio.UnaryUnaryMultiCallable[_ingest_pb2.CommitRequest, _ingest_pb2.CommitResponse]  # type: ignore[assignment]
     """Folder sync: files exactly as given, and the journal."""
     Changes: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ChangesRequest, _ingest_pb2.ChangesResponse]  # type: ignore[assignment]
@@ -172,6 +175,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.RecentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.RecentResponse, _abc.Awaitable[_ingest_pb2.RecentResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Schema(
+        self,
+        request: _schema_pb2.SchemaRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_schema_pb2.SchemaResponse, _abc.Awaitable[_schema_pb2.SchemaResponse]]: ...
 
     @_abc_1.abstractmethod
     def Commit(

@@ -1,0 +1,1 @@
+"""Schemas, from the catalog and the blobs alone: nothing here waits for parse."""
