@@ -83,6 +83,7 @@ def test_every_form_of_field_is_read():
         (schema("age(array: string"), "schema.age(array"),
         (schema("home(object): {zip: 5}"), "schema.home.zip"),
         (schema("- name"), "schema"),
+        pytest.param(schema("".join(f"f{n}: any\n" for n in range(201))), "schema", id="201 fields"),
         (schema(frontmatter="status: text"), "settings.frontmatter.status"),
         (schema(validation="hard"), "settings.validation"),
         (schema().replace("validation", "validate"), "settings.validate"),

@@ -20,6 +20,8 @@ _PATTERNS = {
 }
 _WANTED = {"boolean": "true or false", "integer": "an integer", "number": "a number", "string": "text"}
 _MOST_CHOICES = 20
+# A long list of objects, times their parts, could fill the memory.
+_MOST_FAULTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Check:
             message = f"{name} takes one value, and has {count}."
             self.faults.append(Fault(name, "cardinality", message, values[-1].line, weight=count - 1))
         for value in values:
+            if len(self.faults) >= _MOST_FAULTS:
+                return
             if field.type == "object" and value.parts is not None:
                 # Observations do not say which of several objects each belongs to.
                 pooled = (field.is_array or repeats) and not name.startswith(PROPERTY)
@@ -73,7 +77,7 @@ class Check:
         if field.type == "object":
             return "type", f"is an object, not {instead()}. {_how_to_add(field, name)}"
         if field.type == "enum":
-            if fold(value.text) in map(fold, field.choices):
+            if fold(value.text) in field.folded_choices:
                 return None
             choices = ", ".join(field.choices[:_MOST_CHOICES]) + (
                 ", …" * (len(field.choices) > _MOST_CHOICES)

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from scrubjay.notes.head import Head
+from scrubjay.notes.paths import fold
 from scrubjay.notes.schemas.labels import SCHEMA, field_key
 
 SCALARS = ("string", "integer", "number", "boolean", "any")
@@ -12,6 +14,7 @@ MODES = ("warn", "strict", "off")
 # As the type of a relation, it allows every target.
 ANY_NOTE = "Note"
 
+_MOST_FIELDS = 200
 _KEY = re.compile(r"(?P<name>[^?()]+)(?P<optional>\?)?\s*(?:\((?P<form>[^,()]*+)(?:,.*)?\))?", re.DOTALL)
 _TYPE_NAME = re.compile(r"[^\W\d_][\w-]*")
 _LISTED = re.compile(r"\[([^\]]*)\]\s*(?:,.*)?", re.DOTALL)
@@ -31,6 +34,10 @@ class Field:
     @property
     def is_relation(self) -> bool:
         return self.type not in (*SCALARS, "enum", "object")
+
+    @cached_property
+    def folded_choices(self) -> frozenset[str]:
+        return frozenset(map(fold, self.choices))
 
 
 @dataclass(frozen=True)
@@ -115,6 +122,9 @@ class _Reader:
         if not isinstance(given, dict):
             if given is not None:
                 self.object_to(place, "must map each field to its type, as in `name: string`")
+            return ()
+        if len(given) > _MOST_FIELDS:
+            self.object_to(place, f"has {len(given):,} fields, and may have {_MOST_FIELDS}")
             return ()
         found: dict[str, Field] = {}
         for typed, value in given.items():

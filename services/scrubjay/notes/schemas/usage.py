@@ -71,15 +71,19 @@ class Usage:
 
     def quote(self, value: Value) -> str:
         """Only the note around it may show that a value is a secret."""
-        if any(secret in value.text or value.text in secret for secret in self._secrets):
+        if value.line in self._secret_lines:
             return MASK
         text = mask(" ".join(value.text.split()))
         text = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}…"
         return text if value.link else f'"{text}"'
 
     @cached_property
-    def _secrets(self) -> set[str]:
-        return {self._text[each.start : each.end] for each in find_secrets(self._text)}
+    def _secret_lines(self) -> set[int]:
+        return {
+            each.line + offset
+            for each in find_secrets(self._text)
+            for offset in range(len(self._text[each.start : each.end].splitlines()))
+        }
 
     @cached_property
     def _line_starts(self) -> list[int]:
