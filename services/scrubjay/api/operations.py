@@ -16,9 +16,11 @@ from scrubjay.api import (
     history,
     journal,
     keys,
+    memory,
     note_schemas,
     projects,
     reading,
+    recall,
     search,
     shares,
     snapshots,
@@ -27,8 +29,10 @@ from scrubjay.api import (
 from scrubjay.api.base import Operation
 
 TOOLS: tuple[Operation[Any, Any], ...] = (
+    recall.RECALL,
     search.SEARCH,
     reading.READ,
+    memory.REMEMBER,
     writing.WRITE,
     writing.EDIT,
     writing.MOVE,
