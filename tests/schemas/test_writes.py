@@ -159,3 +159,15 @@ def test_a_restored_project_keeps_its_schemas(project, product, tmp_path):
     assert refuse_append(copy, "- [age] x") == [("age", "type")]
     assert copy.call("schema", command="validate")["failed"] == 1
     copy.remove()
+
+
+def test_a_single_value_is_replaced_by_superseding_it(project):
+    project.put({"Person.md": schema(), "Ann.md": note("[name] Ann ^ann")})
+    age = {"identifier": "Ann", "category": "age"}
+    first = project.call("remember", text="41", tags=["hr"], source="user", **age)
+    project.refused("INVALID_ARGUMENT", "remember", text="42", **age)
+    second = project.call("remember", text="42", supersedes=first["fact"], **age)
+    third = project.call("remember", text="43", supersedes=second["fact"], valid_from="2999-01-01", **age)
+    assert [each["warnings"] for each in (first, second, third)] == [[], [], []]
+    assert "name is required" in project.refused("INVALID_ARGUMENT", "delete", identifier="Ann#^ann").message
+    assert project.call("schema", command="validate")["passed"] == 1
