@@ -17,6 +17,7 @@ from scrubjay.api import (
     journal,
     keys,
     memory,
+    note_schemas,
     projects,
     reading,
     recall,
@@ -40,6 +41,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     finding.FIND,
     context.CONTEXT,
     history.HISTORY,
+    note_schemas.SCHEMA,
     projects.PROJECT,
     projects.PROJECT_DELETE,
 )
