@@ -28,10 +28,19 @@ def report(title: str, folder: Path, questions_file: Path) -> Iterator[str]:
                 "top three": bool({*paths[:3]} & {*answers}),
                 reply.confidence: True,
                 "high and first": is_first and reply.confidence == "high",
+                "recall: empty": not project.recall(question["question"]).items,
                 "strict: empty": not project.search(question["question"], strict=True).results,
             }
             counts.update((kind, name) for name, is_met in met.items() if is_met)
-    columns = ("questions", "first", "top three", *_LABELS, "high and first", "strict: empty")
+    columns = (
+        "questions",
+        "first",
+        "top three",
+        *_LABELS,
+        "high and first",
+        "strict: empty",
+        "recall: empty",
+    )
     yield f"{title:14}" + "".join(f"  {name:>4}" for name in columns)
     for kind in dict.fromkeys(kind for kind, _ in counts):
         yield f"{kind:14}" + "".join(f"  {counts[kind, name]:{max(4, len(name))}}" for name in columns)

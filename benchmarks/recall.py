@@ -10,7 +10,6 @@ from typing import TypeVar
 from tokenizers import Tokenizer
 
 from benchmarks.server import Project
-from scrubjay.api.recall import RECALL
 
 _BUDGETS = (500, 1500, 4000)
 _COUNTER = "openai-community/gpt2"
@@ -27,8 +26,7 @@ class RecallScores:
         self, project: Project, question: str, wanted: set[T], turn_at: Mapping[tuple[str, int], T]
     ) -> None:
         for budget in _BUDGETS:
-            arguments = RECALL.arguments(project=project.name, query=question, max_tokens=budget)
-            reply = project.client.call(RECALL, arguments)
+            reply = project.recall(question, max_tokens=budget)
             found = wanted & {turn_at.get((item.file_path, item.start_line)) for item in reply.items}
             # The same items in each form.
             forms = [

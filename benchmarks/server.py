@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from scrubjay.api.recall import RECALL, Recalled
 from scrubjay.api.search import SEARCH, Hits
 from scrubjay.client.sdk import Client
 
@@ -24,6 +25,9 @@ class Project:
 
     def search(self, query: str, **arguments: Any) -> Hits:
         return self.client.call(SEARCH, SEARCH.arguments(project=self.name, query=query, **arguments))
+
+    def recall(self, query: str, **arguments: Any) -> Recalled:
+        return self.client.call(RECALL, RECALL.arguments(project=self.name, query=query, **arguments))
 
 
 @contextmanager

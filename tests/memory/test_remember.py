@@ -27,14 +27,12 @@ def test_a_facts_life(project):
     assert [each["fact"] for each in new["conflicts"]] == [old["fact"]]
     assert "superseded" not in project.stored(old["file_path"]).decode()
 
-    ended = project.call(
-        "remember", text="Orders use Postgres", valid_from="2025-09-01", supersedes=old["fact"]
-    )
+    ended = project.call("remember", text="Orders use Postgres", supersedes=old["fact"])
     assert (ended["fact"], ended["superseded"], ended["conflicts"]) == (new["fact"], old["fact"], [])
     fields = f"[source:: agent] [trust:: 0.9] [confirmed:: 2] [superseded_by:: ^{block(new)}]"
     assert lines(project, old["file_path"]) == [
         f"- [decision] @effective[2025-06-01,2025-09-01) Orders use Redis #db {fields} ^{block(old)}",
-        f"- [fact] @effective[2025-09-01,) Orders use Postgres [confirmed:: 2] ^{block(new)}",
+        f"- [fact] @effective[2025-09-01,) Orders use Postgres ^{block(new)}",
     ]
     project.refused("REVISION_CONFLICT", "remember", text="Orders use Mongo", supersedes=old["fact"])
 
@@ -42,7 +40,7 @@ def test_a_facts_life(project):
     assert (corrected["action"], corrected["fact"]) == ("corrected", new["fact"])
     project.call("edit", identifier=new["fact"], command="find_replace", find_text="Orders", content="Sales")
     assert project.call("read", identifier=new["fact"])["content"] == (
-        f"- [fact] @effective[2025-09-01,) Sales use PostgreSQL [confirmed:: 2] [trust:: 0.5] ^{block(new)}\n"
+        f"- [fact] @effective[2025-09-01,) Sales use PostgreSQL [trust:: 0.5] ^{block(new)}\n"
     )
 
     assert project.call("delete", identifier=new["fact"])["deleted"] == [new["fact"]]
@@ -57,7 +55,7 @@ def test_a_handwritten_fact_in_another_note_is_superseded_in_one_commit(project)
     [conflict] = project.call("remember", text="The café opens at 9", identifier="News")["conflicts"]
     assert "fact" not in conflict
     new = project.call(
-        "remember", text="The café opens at 9", identifier="News", supersedes=conflict["citation"]
+        "remember", text="The café opens at 10", identifier="News", supersedes=conflict["citation"]
     )
     ending = f"@effective[,{today()}) Opens at 8 [superseded_by:: ^{block(new)}] ^{new['superseded'][-8:]}"
     assert project.stored("Café.md").decode().lstrip("\ufeff") == before.replace("Opens at 8", ending)

@@ -142,6 +142,19 @@ def test_a_repeat_can_raise_source_and_trust_and_never_lower_them():
 
 
 @pytest.mark.parametrize(
+    ("stored", "end", "kept"),
+    [
+        ("[2026,)", 7, "[2026,)"),
+        ("[2026,2026-08)", 7, "[2026,2026-08)"),
+        ("[2026,2026-08)", 9, "[2026-01-01,2026-09-01)"),
+    ],
+)
+def test_a_repeats_ttl_can_only_lengthen_a_fact(stored, end, kept):
+    fact, again = only_fact(f"- [plan] @valid{stored} Sun"), said("Sun", days=Days(None, date(2026, end, 1)))
+    assert fact_changes.reinforced(fact, again, TODAY, "id").qualifiers == (f"@valid{kept}",)
+
+
+@pytest.mark.parametrize(
     ("stored", "text", "is_repeat"),
     [
         ("Orders use Redis #db", "orders  use redis.", True),

@@ -9,6 +9,7 @@ from tests.teams.team import Team
 
 READING = {
     "bm_search",
+    "bm_recall",
     "bm_find",
     "bm_read",
     "bm_list",

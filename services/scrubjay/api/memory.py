@@ -36,7 +36,7 @@ class Remember(Mutation):
 class Remembered(NoteKeys, Warned):
     fact: str
     action: Literal["created", "reinforced", "superseded", "corrected"] = Field(
-        description="superseded: it was created, and took another's place."
+        description="superseded: it took another's place."
     )
     superseded: OptionalText = Field(description="The fact that it ended.")
     conflicts: list[Hit] = Field(description="Facts that it may contradict. None of them was changed.")

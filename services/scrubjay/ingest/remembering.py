@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import File, file_at
@@ -17,7 +18,15 @@ from scrubjay.ingest.targets import Site
 from scrubjay.notes import fact_changes
 from scrubjay.notes.days import Days, today
 from scrubjay.notes.fact_changes import Said, read_statement
-from scrubjay.notes.facts import Fact, facts_in, rewritten, split_fact_id, statement_of, with_fact
+from scrubjay.notes.facts import (
+    Fact,
+    fact_with_id,
+    facts_in,
+    rewritten,
+    split_fact_id,
+    statement_of,
+    with_fact,
+)
 from scrubjay.notes.masked import mask_note
 from scrubjay.notes.observations import Parts
 from scrubjay.notes.times import days_named, end_after
@@ -59,34 +68,34 @@ class _Remembering:
             parts = fact_changes.corrected(known.fact, self.said)
         elif repeated := self._repeated():
             known, action = repeated, "reinforced"
-            parts = fact_changes.reinforced(known.fact, self.said, self.today, _id_of(known.fact))
-        else:
-            known, action = None, "superseded" if old else "created"
-            parts = fact_changes.stated(self.said, self.today, _new_id())
-
-        # Each step is a change to the text as the one before left it. A note gets one revision.
-        steps: dict[File | str, list[tuple[int, Callable[[str], str]]]] = {}
-        if known:
-            target: File | str = known.file
-            steps[target] = [(known.fact.start, lambda text: rewritten(text, known.fact, parts))]
-        else:
-            target = self._target(old)
-            below = old.fact if old and old.file == target else None
-            steps[target] = [(2**62, lambda text: with_fact(text, parts, below))]
-        superseded = ""
-        if old and (ended := self._ended(old, known, parts)):
-            steps.setdefault(old.file, []).append(
-                (old.fact.start, lambda text: _again(text, old.fact, ended))
+            # Settling a conflict takes a second call, which is no second witness.
+            parts = fact_changes.reinforced(
+                known.fact, self.said, self.today, _id_of(known.fact), counts=not old
             )
-            superseded = fact_id(old.file, ended.block_id)
-        file = {each: self._apply(each, changes) for each, changes in steps.items()}[target]
-        [days, *_] = next(each for each in facts_in(f"- {parts}")).periods
+        else:
+            known, action = None, "created"
+            parts = fact_changes.stated(self.said, self.today, _new_id())
+        ended = self._ended(old, known, parts) if old else None
+        target = known.file if known else self._target(old)
+        rewrites = [(each, new) for each, new in ((known, parts), (old, ended)) if each and new]
+
+        def change(file: File | str, text: str) -> str:
+            # From the end, so that no rewrite moves the next.
+            for each, new in sorted(rewrites, key=lambda pair: -pair[0].fact.start):
+                text = rewritten(text, each.fact, new) if each.file == file else text
+            if known or file != target:
+                return text
+            return with_fact(text, parts, fact_with_id(text, ended.block_id or "") if ended else None)
+
+        if old and old.file != target:
+            self._apply(old.file, change)
+        file = self._apply(target, change)
         return pb.RememberResponse(
             note=file.keys(self.changes.project),
             fact=fact_id(file, parts.block_id),
-            action=action,
-            superseded=superseded,
-            days=str(days),
+            action="superseded" if ended and action != "corrected" else action,
+            superseded=fact_id(old.file, ended.block_id) if old and ended else "",
+            days=str(parts.periods[0]),
             warnings=self.warnings,
         )
 
@@ -122,9 +131,9 @@ class _Remembering:
                 raise Refusal(Code.REVISION_CONFLICT, message, current_checksum=old.file.checksum)
         if known and known.fact.claims.superseded_by:
             raise Refusal(Code.INVALID_ARGUMENT, "This fact is itself superseded, so it cannot end another.")
-        start = facts_in(f"- {new}")[0].periods[0].start
-        # A fact that was known long before does not undo the other's past.
-        day = self.said.days.start or max(start or self.today, self.today)
+        start, old_start = new.periods[0].start, old.fact.periods[0].start
+        # A fact that was known before the other began does not undo the other's past.
+        day = self.said.days.start or (start if start and start > (old_start or date.min) else self.today)
         return fact_changes.ended(old.fact, day, new.block_id or "", _id_of(old.fact))
 
     def _exists(self, block_id: str) -> bool:
@@ -132,23 +141,11 @@ class _Remembering:
         found = (placed for note in notes for placed in facts.facts_of(self.changes.read, note))
         return any(each.fact.observation.block_id == block_id for each in found)
 
-    def _apply(self, target: File | str, steps: list[tuple[int, Callable[[str], str]]]) -> File:
-        def change(text: str) -> str:
-            # From the end, so that no step moves what a later one is about.
-            for _, step in sorted(steps, key=lambda each: -each[0]):
-                text = step(text)
-            return text
-
+    def _apply(self, target: File | str, change: Callable[[File | str, str], str]) -> File:
         if isinstance(target, str):
-            return writing.create(self.changes, self.site, target, change(""), self.warnings)
+            return writing.create(self.changes, self.site, target, change(target, ""), self.warnings)
         targets.require_changeable(target)
-        return writing.revise(self.changes, target, change, self.warnings)
-
-
-def _again(text: str, fact: Fact, parts: Parts) -> str:
-    """A new fact may have gone in above it."""
-    same = [each for each in facts_in(text) if each.parts == fact.parts and each.start >= fact.start]
-    return rewritten(text, same[0], parts)
+        return writing.revise(self.changes, target, partial(change, target), self.warnings)
 
 
 def _said(request: pb.RememberRequest) -> Said:

@@ -68,18 +68,20 @@ def stated(said: Said, today: date, block_id: str) -> Parts:
     return replace(_described(parts, said.tags, said.source, said.trust), block_id=block_id)
 
 
-def reinforced(fact: Fact, said: Said, today: date, block_id: str) -> Parts:
-    """A repeat can raise a fact's source and trust, and never lower them."""
+def reinforced(fact: Fact, said: Said, today: date, block_id: str, counts: bool = True) -> Parts:
+    """A repeat can lengthen a fact's time and raise its source and trust, and never the reverse."""
     claims, periods = fact.claims, fact.periods
     index = next(index for index, each in enumerate(periods) if each.overlaps(said.period(today)))
     start, end = periods[index]
     start = start and min(start, said.days.start or start)
-    periods[index] = Days(start, end if claims.superseded_by else said.days.end or end)
+    periods[index] = Days(start, end and (end if claims.superseded_by else max(end, said.days.end or end)))
     source = said.source if _AUTHORITY.index(said.source) > _AUTHORITY.index(claims.source) else None
     trust = said.trust if claims.trust is None or (said.trust or 0) > claims.trust else None
     tags = [*said.fact.observation.tags, *said.tags]
     parts = _described(with_periods(fact.parts, periods), tags, source, trust)
-    return replace(with_fields(parts, {"confirmed": (claims.confirmed or 1) + 1}), block_id=block_id)
+    return replace(
+        with_fields(parts, {"confirmed": (claims.confirmed or 1) + 1 if counts else None}), block_id=block_id
+    )
 
 
 def corrected(fact: Fact, said: Said) -> Parts:

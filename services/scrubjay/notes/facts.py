@@ -40,8 +40,7 @@ class Fact:
 
     @property
     def periods(self) -> list[Days]:
-        """When it holds, by its own word."""
-        return [time.days for time in self.observation.times if time.is_lasting] or [Days()]
+        return self.parts.periods
 
 
 def facts_in(text: str) -> list[Fact]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from scrubjay.notes.body import Body
+from scrubjay.notes.days import Days
 from scrubjay.notes.lines import splice
 from scrubjay.notes.outline import Item
 from scrubjay.notes.plain import BLOCK_ID
@@ -57,6 +58,11 @@ class Parts:
     @property
     def times(self) -> list[TimeQualifier]:
         return [time for _, time in leading_qualifiers(" ".join(self.qualifiers), 0)[0]]
+
+    @property
+    def periods(self) -> list[Days]:
+        """When it holds, by its own word."""
+        return [time.days for time in self.times if time.is_lasting] or [Days()]
 
     def __str__(self) -> str:
         fields = (f"[{name}:: {value}]" for name, value in self.own_fields.items())

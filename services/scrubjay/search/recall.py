@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 
@@ -24,7 +25,10 @@ _STEP = 20
 # The best few matches bring the facts that they link to.
 _WITH_LINKS = 3
 # After this many in a row that are beside the point, the rest are too.
-_PATIENCE = 15
+_PATIENCE = 10
+# A little below search's bound. Search shows its closest passages anyway, and recall would show nothing.
+_ON_TOPIC = 0.58
+_NEARLY = 0.6
 
 
 def recall(sources: Sources, request: pb.RecallRequest) -> pb.RecallResponse:
@@ -42,23 +46,19 @@ def recall(sources: Sources, request: pb.RecallRequest) -> pb.RecallResponse:
 def _gather(inquiry: Inquiry, narrowed: Narrowed, ranking: Ranking, budget: int) -> pb.RecallResponse:
     companions, repeats = Companions(inquiry, narrowed, ranking.question), Repeats()
     chosen: dict[str, Result] = {}
-    label, spent, matches, outdated = "none", 0, 0, ""
-    for found, passage in _on_topic(ranking, companions):
-        state = inquiry.standings.of(found.key).state(inquiry.days)
-        if state != "current":
-            outdated = outdated or state
-            if not chosen and confidence(ranking.question, found) == "high":
-                label = "outdated"
+    labels, outdated, spent = list[str](), list[tuple[str, str]](), 0
+    for found, label, passage in _on_topic(ranking, companions):
+        if (state := inquiry.standings.of(found.key).state(inquiry.days)) != "current":
+            outdated.append((state, label))
             continue
-        own = confidence(ranking.question, found)
-        if not chosen and label == "outdated" and own != "high":
-            # The answer is known, and does not hold. What merely resembles it would mislead.
+        # When the answer is known and does not hold, what merely resembles it would mislead.
+        if not chosen and label != "high" and any(each == "high" for _, each in outdated):
             continue
         if found.key in chosen or not repeats.is_new(passage.plain):
             continue
-        label, matches = label if chosen else own, matches + 1
+        labels.append("high" if label == "high" else "low")
         helpers = [("neighbour", each) for each in companions.neighbours(passage)]
-        if matches <= _WITH_LINKS:
+        if len(labels) <= _WITH_LINKS:
             helpers += [("link", each) for each in companions.linked_facts(passage)]
         for via, each in [("match", passage), *helpers]:
             if each.key not in chosen and (via == "match" or repeats.is_new(each.plain)):
@@ -68,16 +68,19 @@ def _gather(inquiry: Inquiry, narrowed: Narrowed, ranking: Ranking, budget: int)
         if spent > _SPARE * budget:
             break
     hits = list(inquiry.citer.hits([*chosen.values()], ranking.question.words, inquiry.request))
-    return pb.RecallResponse(found=inquiry.response(hits, label if hits else "none"), outdated=outdated)
+    found_now = inquiry.response(hits, labels[0] if hits else "none")
+    return pb.RecallResponse(found=found_now, outdated=outdated[0][0] if outdated else "")
 
 
-def _on_topic(ranking: Ranking, companions: Companions) -> Iterator[tuple[Found, Passage]]:
-    ranked, misses = islice(ranking, _MOST_RANKED), 0
+def _on_topic(ranking: Ranking, companions: Companions) -> Iterator[tuple[Found, str, Passage]]:
+    """From the first passage that is on the topic: those that are too, or that score nearly as well."""
+    ranked, misses, floor = islice(ranking, _MOST_RANKED), 0, math.inf
     while batch := list(islice(ranked, _STEP)):
         passages = companions.passages([each.key for each in batch])
         for found in batch:
-            misses = misses + 1 if confidence(ranking.question, found) == "none" else 0
-            if misses >= _PATIENCE:
+            label = confidence(ranking.question, found, _ON_TOPIC)
+            if label != "none" or found.score >= floor:
+                misses, floor = 0, _NEARLY * found.score if floor == math.inf else floor
+                yield found, label, passages[found.key]
+            elif (misses := misses + 1) >= _PATIENCE:
                 return
-            if not misses:
-                yield found, passages[found.key]
