@@ -88,13 +88,16 @@ class Undo(Mutation, InWorkspace):
 
     key: Name | None = Field(default=None, description="A key's name or id.")
     agent: Name | None = Field(default=None, description="A program, as history names it.")
-    since: Name = Field(min_length=1, description=SINCE)
+    since: Name | None = Field(default=None, min_length=1, description=SINCE)
+    commit: Name | None = Field(default=None, description="Instead of those: one change, by its request id.")
     dry_run: bool = False
 
     @model_validator(mode="after")
     def _names_someone(self) -> Self:
-        if not (self.key or self.agent):
-            raise ValueError("give the key, the agent or both")
+        if self.commit and (self.key or self.agent or self.since):
+            raise ValueError("a commit is named alone, without a key, an agent or since")
+        if not self.commit and not ((self.key or self.agent) and self.since):
+            raise ValueError("give since with the key, the agent or both; or give one commit")
         return self
 
 
@@ -134,6 +137,7 @@ UNDO = Operation(
     "undo",
     Undo,
     Reversals,
-    "Take back what a key or an agent changed since some time, as new revisions. Others' changes stay.",
+    "Take back one commit, or what a key or an agent changed since some time, as new revisions. "
+    "Other changes stay.",
     destructive=True,
 )

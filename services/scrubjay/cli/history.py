@@ -15,19 +15,20 @@ app = typer.Typer()
 
 @app.command()
 def undo(
-    since: Annotated[str, typer.Option(help="Such as 2h, yesterday or a date and time.")],
+    since: Annotated[str | None, typer.Option(help="Such as 2h, yesterday or a date and time.")] = None,
     key: Annotated[str | None, typer.Option(help="A key's name or id.")] = None,
     agent: Annotated[str | None, typer.Option(help="A program, as `history` names it.")] = None,
+    commit: Annotated[str | None, typer.Option(help="Instead: one change, by its request id.")] = None,
     project: ProjectOption = None,
     workspace: WorkspaceOption = None,
     dry_run: DryRun = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Take back what a key or an agent changed, in every project, and keep what others did."""
+    """Take back one commit, or what a key or an agent changed in every project. Other changes stay."""
     from scrubjay.api.history import UNDO
 
     where = {"project": project, "workspace": workspace}
-    show(call(UNDO, since=since, key=key, agent=agent, dry_run=dry_run, **where), as_json)
+    show(call(UNDO, since=since, key=key, agent=agent, commit=commit, dry_run=dry_run, **where), as_json)
 
 
 @app.command()

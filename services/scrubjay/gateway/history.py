@@ -37,6 +37,10 @@ def undo(backend: Backend, caller: Caller, arguments: history.Undo) -> history.R
         raise Refusal(
             Code.AMBIGUOUS, f"Several keys are called {arguments.key!r}: {keys}. Give the id of one."
         )
+    if arguments.commit and not uses:
+        raise Refusal(Code.NOT_FOUND, f"No commit {arguments.commit[:200]!r} changed a file. Check the id.")
+    if arguments.commit and len({use.project_id for use in uses}) > 1:
+        raise Refusal(Code.AMBIGUOUS, "Several projects have a commit with that id. Say which project.")
     if not uses:
         reply.warnings.append("Nothing was changed by them in that time. See `scrubjay audit` for the names.")
     request = to_request(pb.UndoRequest, caller, arguments, request_id=request_id(caller, arguments))

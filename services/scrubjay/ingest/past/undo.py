@@ -1,4 +1,4 @@
-"""Takes back what one key or agent did since some time, and keeps what anyone else did."""
+"""Takes back one commit, or what one key or agent did since some time, and keeps every other change."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from sqlalchemy import Boolean, ColumnElement, select, type_coerce
 
 from scrubjay.api.journal import HAND_EDITS
 from scrubjay.catalog.files import files_with_ids
-from scrubjay.catalog.scope import require_whole_projects, visible_projects
+from scrubjay.catalog.reach import reach_of
+from scrubjay.catalog.scope import require_whole_projects, require_write, visible_projects
 from scrubjay.catalog.tables import revisions
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.past.revisions import REVISION_COLUMNS, Revision
@@ -34,7 +35,7 @@ class _Stuck(Exception):
 
 
 def find_keys(store: Store, request: pb.FindKeysRequest) -> pb.FindKeysResponse:
-    require_whole_projects(request.scope)
+    _require_rights(request)
     with store.catalog.reading() as connection:
         ids = [project.id for project in visible_projects(connection, request.scope, request.project)]
         uses = select(revisions.c.project_id, revisions.c.key_id, revisions.c.author).distinct()
@@ -43,7 +44,7 @@ def find_keys(store: Store, request: pb.FindKeysRequest) -> pb.FindKeysResponse:
 
 
 def undo(store: Store, request: pb.UndoRequest) -> pb.UndoResponse:
-    require_whole_projects(request.scope)
+    _require_rights(request)
 
     def apply(changes: Changeset) -> pb.UndoResponse:
         touched = select(revisions.c.file_id).where(
@@ -56,6 +57,10 @@ def undo(store: Store, request: pb.UndoRequest) -> pb.UndoResponse:
         rewind, wanted = Rewind(changes, displaces=False), {}
         for file_id, group in groupby(rows, lambda row: row.file_id):
             steps = [_Step(Revision(*row[:-1]), row[-1]) for row in group]
+            # From the version before theirs on: to a key, the file does not exist outside its folders.
+            start = max(0, [step.is_theirs for step in steps].index(True) - 1)
+            if not all(changes.project.reach.has(step.revision.path_key) for step in steps[start:]):
+                continue
             try:
                 if file_id in present and present[file_id].locked and not steps[-1].is_theirs:
                     raise _Stuck("it is locked")
@@ -70,7 +75,14 @@ def undo(store: Store, request: pb.UndoRequest) -> pb.UndoResponse:
     return store.commit(request, pb.UndoResponse, apply)
 
 
+def _require_rights(request: pb.FindKeysRequest | pb.UndoRequest) -> None:
+    (require_write if request.commit else require_whole_projects)(request.scope)
+
+
 def _theirs(request: pb.FindKeysRequest | pb.UndoRequest) -> ColumnElement[bool]:
+    if request.commit:
+        in_reach = reach_of(request.scope).clause(revisions.c.path_key)
+        return (revisions.c.request_id == request.commit) & in_reach
     chosen = revisions.c.at >= request.since
     if request.key:
         chosen &= (revisions.c.key_id == request.key) | (revisions.c.key == request.key)

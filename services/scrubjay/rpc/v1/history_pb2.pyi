@@ -309,12 +309,15 @@ class FindKeysRequest(_message.Message):
     KEY_FIELD_NUMBER: _builtins.int
     AGENT_FIELD_NUMBER: _builtins.int
     SINCE_FIELD_NUMBER: _builtins.int
+    COMMIT_FIELD_NUMBER: _builtins.int
     project: _builtins.str
     """Empty: every project in scope."""
     key: _builtins.str
     """A name or id. Empty: any."""
     agent: _builtins.str
     since: _builtins.int
+    commit: _builtins.str
+    """The request id of one commit. Empty: any."""
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     def __init__(
@@ -325,10 +328,11 @@ class FindKeysRequest(_message.Message):
         key: _builtins.str = ...,
         agent: _builtins.str = ...,
         since: _builtins.int = ...,
+        commit: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "key", b"key", "project", b"project", "scope", b"scope", "since", b"since"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "commit", b"commit", "key", b"key", "project", b"project", "scope", b"scope", "since", b"since"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -390,12 +394,14 @@ class UndoRequest(_message.Message):
     AGENT_FIELD_NUMBER: _builtins.int
     SINCE_FIELD_NUMBER: _builtins.int
     DRY_RUN_FIELD_NUMBER: _builtins.int
+    COMMIT_FIELD_NUMBER: _builtins.int
     project: _builtins.str
     request_id: _builtins.str
     key: _builtins.str
     agent: _builtins.str
     since: _builtins.int
     dry_run: _builtins.bool
+    commit: _builtins.str
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     def __init__(
@@ -408,10 +414,11 @@ class UndoRequest(_message.Message):
         agent: _builtins.str = ...,
         since: _builtins.int = ...,
         dry_run: _builtins.bool = ...,
+        commit: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "dry_run", b"dry_run", "key", b"key", "project", b"project", "request_id", b"request_id", "scope", b"scope", "since", b"since"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "commit", b"commit", "dry_run", b"dry_run", "key", b"key", "project", b"project", "request_id", b"request_id", "scope", b"scope", "since", b"since"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
