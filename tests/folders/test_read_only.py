@@ -160,7 +160,9 @@ def test_globs_narrow_an_ordinary_folder_too(add):
 
 def test_a_backup_keeps_the_choice_of_files(add, tmp_path):
     project = add(CHECKOUT, read_only=True, include=["*.rst", "*.py"], exclude=["src"])
-    [restored] = load(project.product, save(project.product, tmp_path / "a.tar.gz", project=project.id), name="copy").projects
+    [restored] = load(
+        project.product, save(project.product, tmp_path / "a.tar.gz", project=project.id), name="copy"
+    ).projects
     copy = as_project(project.product, restored)
     status = copy.settle()
     assert (status.read_only, status.include, status.exclude) == (True, ["*.rst", "*.py"], ["src"])

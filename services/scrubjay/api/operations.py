@@ -12,6 +12,7 @@ from scrubjay.api import (
     doctor,
     finding,
     forgetting,
+    graph,
     health,
     history,
     journal,
@@ -21,6 +22,7 @@ from scrubjay.api import (
     search,
     shares,
     snapshots,
+    tidying,
     writing,
 )
 from scrubjay.api.base import Operation
@@ -45,6 +47,10 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     projects.BIND_FOLDER,
     projects.REMOVE_PROJECT,
     finding.CHUNKS,
+    graph.GRAPH,
+    graph.ORPHANS,
+    tidying.TIDY,
+    tidying.APPLY_TIDY,
     health.STATUS,
     doctor.DOCTOR,
     health.RESCAN,

@@ -5,11 +5,14 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, ScalarSelect, case, func, select
+from sqlalchemy import Boolean, ColumnElement, Connection, ScalarSelect, Select, bindparam, case, func, select
 
+from scrubjay.catalog.files import File
 from scrubjay.catalog.reach import Reach
+from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import links, names
-from scrubjay.notes.names import Rank
+from scrubjay.notes.link_syntax import Link
+from scrubjay.notes.names import Rank, link_keys
 
 Value = ColumnElement[Any]
 
@@ -18,6 +21,21 @@ Value = ColumnElement[Any]
 def link_target(reach: Reach, worst: Rank = Rank.ALIAS) -> Value:
     """For a query on `links`."""
     return target_of(reach, links.c.project_id, links.c.key, links.c.near_key, links.c.markdown, worst)
+
+
+def leads_to(connection: Connection, project: Project, source: File, link: Link) -> str | None:
+    """The id of the file that `link` would point at, were it written in `source`."""
+    keys = link_keys(source.path, link)
+    if keys is None:
+        return None
+    values = {"project": project.id, "key": keys.key, "near_key": keys.near_key, "markdown": link.markdown}
+    return connection.scalar(_would_resolve(project.reach), values)
+
+
+@lru_cache
+def _would_resolve(reach: Reach) -> Select[str]:
+    markdown = bindparam("markdown", type_=Boolean)
+    return select(target_of(reach, bindparam("project"), bindparam("key"), bindparam("near_key"), markdown))
 
 
 def target_of(

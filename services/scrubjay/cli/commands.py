@@ -21,6 +21,7 @@ from scrubjay.cli import (
     short_forms,
     snapshots,
     teams,
+    tidying,
 )
 
 app = typer.Typer(
@@ -31,6 +32,7 @@ app.add_typer(short_forms.app)
 app.add_typer(health.app)
 app.add_typer(doctor.app)
 app.add_typer(history.app)
+app.add_typer(tidying.app)
 app.add_typer(snapshots.app, name="snapshot")
 app.add_typer(prune.app)
 app.add_typer(backups.app)

@@ -52,7 +52,11 @@ class SideBySide(Client):
 
     def backup(self, arguments: Backup) -> Iterator[bytes]:
         route, renamed = destination(self._routes, "backup", dict(arguments), needs_project=False)
-        return self._teams[route].backup(arguments.model_copy(update=renamed)) if route else super().backup(arguments)
+        return (
+            self._teams[route].backup(arguments.model_copy(update=renamed))
+            if route
+            else super().backup(arguments)
+        )
 
     def default_project(self, identifier: str) -> str | None:
         """Always a personal one, so the team server is not asked. None if a URL names the project."""

@@ -10,7 +10,19 @@ from scrubjay.api.backups import Backup, RestoreAccounts, RestoredAccounts, Rest
 from scrubjay.api.base import A, Arguments, Operation, R, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
-from scrubjay.gateway import doctor, forgetting, health, history, journal, projects, reads, snapshots, writes
+from scrubjay.gateway import (
+    doctor,
+    forgetting,
+    graph,
+    health,
+    history,
+    journal,
+    projects,
+    reads,
+    snapshots,
+    tidying,
+    writes,
+)
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups import accounts, rebuilding, restoring, writing
@@ -29,6 +41,10 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "find": reads.find_files,
     "chunks": reads.chunks,
     "context": reads.follow_links,
+    "graph": graph.graph,
+    "orphans": graph.orphans,
+    "tidy": tidying.report,
+    "apply_tidy": tidying.apply,
     "project": projects.project,
     "project_delete": projects.delete_for_agent,
     "default_project": projects.set_default,

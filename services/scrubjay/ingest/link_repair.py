@@ -12,10 +12,10 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Boolean, ColumnElement, Select, bindparam, case, select
+from sqlalchemy import ColumnElement, Select, case, select
 
 from scrubjay.catalog.files import File, files_with_ids
-from scrubjay.catalog.links import best_named, link_target, target_of
+from scrubjay.catalog.links import best_named, leads_to, link_target
 from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.tables import files, links, names
 from scrubjay.catalog.values import batches
@@ -25,7 +25,7 @@ from scrubjay.ingest.writing import require_within_limits
 from scrubjay.notes.encoding import decode, encode_like
 from scrubjay.notes.head import read_head
 from scrubjay.notes.links import Link, find_links, retarget
-from scrubjay.notes.names import Rank, link_keys, names_of, spellings
+from scrubjay.notes.names import Rank, names_of, spellings
 
 
 class _Written(NamedTuple):
@@ -49,12 +49,6 @@ def _resolved(reach: Reach) -> Select[*tuple[Any, ...]]:
     written = select(*(links.c[name] for name in _Written._fields))
     resolved = written.add_columns(link_target(reach), by_place.is_not(None))
     return reach.narrow(resolved.join(files, files.c.id == links.c.file_id))
-
-
-@lru_cache
-def _would_resolve(reach: Reach) -> Select[str]:
-    markdown = bindparam("markdown", type_=Boolean)
-    return select(target_of(reach, bindparam("project"), bindparam("key"), bindparam("near_key"), markdown))
 
 
 class LinkRepair:
@@ -147,13 +141,5 @@ class LinkRepair:
         return repaired
 
     def _finds(self, source: File, link: Link, target: File | None) -> bool:
-        keys = link_keys(source.path, link)
-        if keys is None or target is None:
-            return False
-        values = {
-            "project": source.project_id,
-            "key": keys.key,
-            "near_key": keys.near_key,
-            "markdown": link.markdown,
-        }
-        return bool(self._changes.connection.scalar(_would_resolve(self._reach), values) == target.id)
+        changes = self._changes
+        return target is not None and leads_to(changes.connection, changes.project, source, link) == target.id

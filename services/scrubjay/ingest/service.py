@@ -14,6 +14,7 @@ from scrubjay.ingest import (
     progress,
     projects,
     reading,
+    tidying,
     transfers,
     writing,
 )
@@ -37,6 +38,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         Edit=partial(writing.edit, store),
         Move=partial(moving.move, store),
         Delete=partial(moving.delete, store),
+        ApplyTidy=partial(tidying.apply_tidy, store),
         Locate=partial(reading.locate, store),
         Read=partial(reading.read, store),
         List=partial(listing.list_folder, store),

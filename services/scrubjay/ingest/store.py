@@ -22,6 +22,7 @@ from scrubjay.ingest.changeset import Changeset
 from scrubjay.rpc.v1 import history_pb2 as history
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.rpc.v1.common_pb2 import Scope
+from scrubjay.rpc.v1.tidying_pb2 import ApplyTidyRequest
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.bus import Bus
 from scrubjay.runtime.events import announce
@@ -39,6 +40,7 @@ Mutation = (
     | history.DeleteSnapshotRequest
     | history.RestoreSnapshotRequest
     | history.PurgeRequest
+    | ApplyTidyRequest
 )
 Response = TypeVar("Response", bound=Message)
 
@@ -137,6 +139,8 @@ def _fingerprint(request: Mutation) -> str:
     if isinstance(change, history.UndoRequest):
         # `2h` is a later moment each time that it is sent.
         change.ClearField("since")
+    if isinstance(change, ApplyTidyRequest):
+        change.ClearField("plans")
     return hashlib.sha256(
         change.DESCRIPTOR.name.encode() + change.SerializeToString(deterministic=True)
     ).hexdigest()

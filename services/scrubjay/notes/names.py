@@ -49,7 +49,7 @@ def names_of(project_slug: str, path: str, head: Head) -> set[tuple[str, Rank]]:
     names = [(unprefixed, Rank.PERMALINK), (prefix + unprefixed, Rank.PERMALINK), (slugify(stem), Rank.SLUG)]
     for form in (path, stem):
         names.append((form, Rank.PATH))
-        names += [(suffix, Rank.FILE_NAME) for suffix in _suffixes(form)[:-1]]
+        names += [(suffix, Rank.FILE_NAME) for suffix in suffixes(form)[:-1]]
     if is_note(path):
         names += [(head.title, Rank.TITLE), *((alias, Rank.ALIAS) for alias in head.aliases)]
     return {(key, rank) for name, rank in names if (key := name_key(name))}
@@ -85,7 +85,7 @@ def spellings(source_path: str, target_path: str, link: Link) -> list[str]:
         elif "/" in link.target:
             candidates += [path, dotted]
         else:
-            candidates += [*_suffixes(path), dotted]
+            candidates += [*suffixes(path), dotted]
     return list(dict.fromkeys(candidates))
 
 
@@ -93,7 +93,7 @@ def _is_relative(target: str) -> bool:
     return target.startswith(("./", "../"))
 
 
-def _suffixes(path: str) -> list[str]:
+def suffixes(path: str) -> list[str]:
     """From the bare name to the whole path."""
     segments = path.split("/")
     return ["/".join(segments[-count:]) for count in range(1, len(segments) + 1)]

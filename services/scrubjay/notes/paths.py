@@ -104,7 +104,7 @@ def default_permalink(project_slug: str, path: str) -> str:
 
 def are_twins(path_a: str, path_b: str) -> bool:
     """Whether two paths differ only in case, accents, spaces, hyphens and underscores."""
-    return _skeleton(path_a) == _skeleton(path_b)
+    return skeleton(path_a) == skeleton(path_b)
 
 
 def digest(text: str, length: int = 8) -> str:
@@ -116,7 +116,8 @@ def _slug(segment: str) -> str:
     return "-".join(_SLUG_WORD.findall(latin.lower().replace("'", ""))) or digest(segment)
 
 
-def _skeleton(path: str) -> str:
+def skeleton(path: str) -> str:
+    """What twins have in common."""
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", fold(path)))
     # 2026-1-12 and 2026-11-2 are different days.
     return _SEPARATOR_OUTSIDE_NUMBER.sub("", _SEPARATORS.sub("-", bare))

@@ -12,6 +12,7 @@ from scrubjay.catalog.files import FILE_COLUMNS, File
 from scrubjay.catalog.links import link_target
 from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.tables import files, links, names
+from scrubjay.notes.paths import is_note
 
 
 class Edge(NamedTuple):
@@ -62,10 +63,11 @@ def _edges(reach: Reach, incoming: bool) -> Select[*tuple[Any, ...]]:
 class Graph:
     """Each file's edges are read once, and never more than `most` in each direction."""
 
-    def __init__(self, connection: Connection, reach: Reach, most: int) -> None:
+    def __init__(self, connection: Connection, reach: Reach, most: int, only_notes: bool = False) -> None:
         self._connection = connection
         self._reach = reach
         self._most = most
+        self._only_notes = only_notes
         self._edges: dict[tuple[str, bool], list[Edge]] = {}
 
     def edges(self, file: File, incoming: bool) -> list[Edge]:
@@ -74,7 +76,9 @@ class Graph:
                 _edges(self._reach, incoming), {"file": file.id, "most": self._most}
             )
             self._edges[file.id, incoming] = [
-                Edge(row.type, row.target, row.line, File(*row[3:]) if row.id else None) for row in rows.all()
+                Edge(row.type, row.target, row.line, File(*row[3:]) if row.id else None)
+                for row in rows.all()
+                if not self._only_notes or is_note(row.path or "")
             ]
         return self._edges[file.id, incoming]
 

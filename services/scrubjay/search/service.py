@@ -16,10 +16,12 @@ from scrubjay.search.dropping import drop_indexes
 from scrubjay.search.examining import examine, queue_strays
 from scrubjay.search.finding import find
 from scrubjay.search.forgetting import forget_unused
+from scrubjay.search.graph_export import graph, orphans
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import Indexer
 from scrubjay.search.masking import masked
 from scrubjay.search.similar import similar
+from scrubjay.search.tidying.report import plan_tidy, tidy
 from scrubjay.search.trail import expect_searches
 
 # Until an index has a write, searches read it from the catalog.
@@ -34,6 +36,10 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
         Find=masked(partial(find, pipeline.catalog, pipeline.settings)),
         Similar=masked(partial(similar, pipeline.catalog, indexes)),
         Chunks=masked(partial(chunks, pipeline.catalog)),
+        Graph=masked(partial(graph, pipeline.catalog, pipeline.settings)),
+        Orphans=masked(partial(orphans, pipeline.catalog, pipeline.settings)),
+        Tidy=masked(partial(tidy, pipeline.catalog, blobs, pipeline.settings)),
+        PlanTidy=partial(plan_tidy, pipeline.catalog, blobs, pipeline.settings),
         ExamineIndexes=partial(examine, pipeline.catalog, indexes),
         QueueStrays=partial(queue_strays, pipeline.catalog, indexes),
         ForgetUnused=partial(forget_unused, pipeline.catalog, indexes),

@@ -5,6 +5,7 @@ import warnings
 
 from scrubjay.rpc.v1 import history_pb2 as scrubjay_dot_rpc_dot_v1_dot_history__pb2
 from scrubjay.rpc.v1 import ingest_pb2 as scrubjay_dot_rpc_dot_v1_dot_ingest__pb2
+from scrubjay.rpc.v1 import tidying_pb2 as scrubjay_dot_rpc_dot_v1_dot_tidying__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -55,6 +56,11 @@ class IngestServiceStub:
                 '/scrubjay.rpc.v1.IngestService/Delete',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DeleteRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DeleteResponse.FromString,
+                _registered_method=True)
+        self.ApplyTidy = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/ApplyTidy',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.ApplyTidyRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.ApplyTidyResponse.FromString,
                 _registered_method=True)
         self.Locate = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/Locate',
@@ -221,6 +227,12 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Delete(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ApplyTidy(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -420,6 +432,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.Delete,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DeleteRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DeleteResponse.SerializeToString,
+            ),
+            'ApplyTidy': grpc.unary_unary_rpc_method_handler(
+                    servicer.ApplyTidy,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.ApplyTidyRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.ApplyTidyResponse.SerializeToString,
             ),
             'Locate': grpc.unary_unary_rpc_method_handler(
                     servicer.Locate,
@@ -671,6 +688,33 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/Delete',
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DeleteRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.DeleteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ApplyTidy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/ApplyTidy',
+            scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.ApplyTidyRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.ApplyTidyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from scrubjay.rpc.v1 import history_pb2 as _history_pb2
 from scrubjay.rpc.v1 import ingest_pb2 as _ingest_pb2
+from scrubjay.rpc.v1 import tidying_pb2 as _tidying_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -38,6 +39,7 @@ class IngestServiceStub:
     Edit: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.EditRequest, _ingest_pb2.EditResponse]
     Move: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.MoveRequest, _ingest_pb2.MoveResponse]
     Delete: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.DeleteRequest, _ingest_pb2.DeleteResponse]
+    ApplyTidy: _grpc.UnaryUnaryMultiCallable[_tidying_pb2.ApplyTidyRequest, _tidying_pb2.ApplyTidyResponse]
     Locate: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]
     """Finds the path that a mutation is about to touch."""
     Read: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]
@@ -80,6 +82,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     Edit: _aio.UnaryUnaryMultiCallable[_ingest_pb2.EditRequest, _ingest_pb2.EditResponse]  # type: ignore[assignment]
     Move: _aio.UnaryUnaryMultiCallable[_ingest_pb2.MoveRequest, _ingest_pb2.MoveResponse]  # type: ignore[assignment]
     Delete: _aio.UnaryUnaryMultiCallable[_ingest_pb2.DeleteRequest, _ingest_pb2.DeleteResponse]  # type: ignore[assignment]
+    ApplyTidy: _aio.UnaryUnaryMultiCallable[_tidying_pb2.ApplyTidyRequest, _tidying_pb2.ApplyTidyResponse]  # type: ignore[assignment]
     Locate: _aio.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]  # type: ignore[assignment]
     """Finds the path that a mutation is about to touch."""
     Read: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]  # type: ignore[assignment]
@@ -143,6 +146,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.DeleteRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.DeleteResponse, _abc.Awaitable[_ingest_pb2.DeleteResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ApplyTidy(
+        self,
+        request: _tidying_pb2.ApplyTidyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tidying_pb2.ApplyTidyResponse, _abc.Awaitable[_tidying_pb2.ApplyTidyResponse]]: ...
 
     @_abc_1.abstractmethod
     def Locate(

@@ -3,7 +3,9 @@
 import grpc
 import warnings
 
+from scrubjay.rpc.v1 import graph_pb2 as scrubjay_dot_rpc_dot_v1_dot_graph__pb2
 from scrubjay.rpc.v1 import search_pb2 as scrubjay_dot_rpc_dot_v1_dot_search__pb2
+from scrubjay.rpc.v1 import tidying_pb2 as scrubjay_dot_rpc_dot_v1_dot_tidying__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -60,6 +62,26 @@ class SearchServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.FromString,
                 _registered_method=True)
+        self.Graph = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Graph',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.GraphRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.GraphResponse.FromString,
+                _registered_method=True)
+        self.Orphans = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Orphans',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansResponse.FromString,
+                _registered_method=True)
+        self.Tidy = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Tidy',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.TidyRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.TidyResponse.FromString,
+                _registered_method=True)
+        self.PlanTidy = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/PlanTidy',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.PlanTidyRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.PlanTidyResponse.FromString,
+                _registered_method=True)
         self.ExamineIndexes = channel.unary_unary(
                 '/scrubjay.rpc.v1.SearchService/ExamineIndexes',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ExamineIndexesRequest.SerializeToString,
@@ -112,6 +134,31 @@ class SearchServiceServicer:
 
     def Chunks(self, request, context):
         """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Graph(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Orphans(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Tidy(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PlanTidy(self, request, context):
+        """For ingest's `ApplyTidy`. Nothing in a plan is masked, so it never goes to a caller.
+        """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
@@ -170,6 +217,26 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.Chunks,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.SerializeToString,
+            ),
+            'Graph': grpc.unary_unary_rpc_method_handler(
+                    servicer.Graph,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.GraphRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.GraphResponse.SerializeToString,
+            ),
+            'Orphans': grpc.unary_unary_rpc_method_handler(
+                    servicer.Orphans,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansResponse.SerializeToString,
+            ),
+            'Tidy': grpc.unary_unary_rpc_method_handler(
+                    servicer.Tidy,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.TidyRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.TidyResponse.SerializeToString,
+            ),
+            'PlanTidy': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlanTidy,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.PlanTidyRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.PlanTidyResponse.SerializeToString,
             ),
             'ExamineIndexes': grpc.unary_unary_rpc_method_handler(
                     servicer.ExamineIndexes,
@@ -328,6 +395,114 @@ class SearchService:
             '/scrubjay.rpc.v1.SearchService/Chunks',
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_search__pb2.ChunksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Graph(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Graph',
+            scrubjay_dot_rpc_dot_v1_dot_graph__pb2.GraphRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_graph__pb2.GraphResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Orphans(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Orphans',
+            scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Tidy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Tidy',
+            scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.TidyRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.TidyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlanTidy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/PlanTidy',
+            scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.PlanTidyRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.PlanTidyResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,7 +5,9 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from scrubjay.rpc.v1 import graph_pb2 as _graph_pb2
 from scrubjay.rpc.v1 import search_pb2 as _search_pb2
+from scrubjay.rpc.v1 import tidying_pb2 as _tidying_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -38,6 +40,11 @@ class SearchServiceStub:
     Context: _grpc.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]
     Similar: _grpc.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]
     Chunks: _grpc.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]
+    Graph: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GraphRequest, _graph_pb2.GraphResponse]
+    Orphans: _grpc.UnaryUnaryMultiCallable[_graph_pb2.OrphansRequest, _graph_pb2.OrphansResponse]
+    Tidy: _grpc.UnaryUnaryMultiCallable[_tidying_pb2.TidyRequest, _tidying_pb2.TidyResponse]
+    PlanTidy: _grpc.UnaryUnaryMultiCallable[_tidying_pb2.PlanTidyRequest, _tidying_pb2.PlanTidyResponse]
+    """For ingest's `ApplyTidy`. Nothing in a plan is masked, so it never goes to a caller."""
     ExamineIndexes: _grpc.UnaryUnaryMultiCallable[_search_pb2.ExamineIndexesRequest, _search_pb2.ExamineIndexesResponse]
     QueueStrays: _grpc.UnaryUnaryMultiCallable[_search_pb2.QueueStraysRequest, _search_pb2.QueueStraysResponse]
     """Has the pipeline drop the entries of files that the catalog does not know."""
@@ -56,6 +63,11 @@ class SearchServiceAsyncStub(SearchServiceStub):
     Context: _aio.UnaryUnaryMultiCallable[_search_pb2.ContextRequest, _search_pb2.ContextResponse]  # type: ignore[assignment]
     Similar: _aio.UnaryUnaryMultiCallable[_search_pb2.SimilarRequest, _search_pb2.SimilarResponse]  # type: ignore[assignment]
     Chunks: _aio.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]  # type: ignore[assignment]
+    Graph: _aio.UnaryUnaryMultiCallable[_graph_pb2.GraphRequest, _graph_pb2.GraphResponse]  # type: ignore[assignment]
+    Orphans: _aio.UnaryUnaryMultiCallable[_graph_pb2.OrphansRequest, _graph_pb2.OrphansResponse]  # type: ignore[assignment]
+    Tidy: _aio.UnaryUnaryMultiCallable[_tidying_pb2.TidyRequest, _tidying_pb2.TidyResponse]  # type: ignore[assignment]
+    PlanTidy: _aio.UnaryUnaryMultiCallable[_tidying_pb2.PlanTidyRequest, _tidying_pb2.PlanTidyResponse]  # type: ignore[assignment]
+    """For ingest's `ApplyTidy`. Nothing in a plan is masked, so it never goes to a caller."""
     ExamineIndexes: _aio.UnaryUnaryMultiCallable[_search_pb2.ExamineIndexesRequest, _search_pb2.ExamineIndexesResponse]  # type: ignore[assignment]
     QueueStrays: _aio.UnaryUnaryMultiCallable[_search_pb2.QueueStraysRequest, _search_pb2.QueueStraysResponse]  # type: ignore[assignment]
     """Has the pipeline drop the entries of files that the catalog does not know."""
@@ -101,6 +113,35 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _search_pb2.ChunksRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_search_pb2.ChunksResponse, _abc.Awaitable[_search_pb2.ChunksResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Graph(
+        self,
+        request: _graph_pb2.GraphRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.GraphResponse, _abc.Awaitable[_graph_pb2.GraphResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Orphans(
+        self,
+        request: _graph_pb2.OrphansRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.OrphansResponse, _abc.Awaitable[_graph_pb2.OrphansResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Tidy(
+        self,
+        request: _tidying_pb2.TidyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tidying_pb2.TidyResponse, _abc.Awaitable[_tidying_pb2.TidyResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def PlanTidy(
+        self,
+        request: _tidying_pb2.PlanTidyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tidying_pb2.PlanTidyResponse, _abc.Awaitable[_tidying_pb2.PlanTidyResponse]]:
+        """For ingest's `ApplyTidy`. Nothing in a plan is masked, so it never goes to a caller."""
 
     @_abc_1.abstractmethod
     def ExamineIndexes(

@@ -1,0 +1,93 @@
+"""graph and orphans: the notes and their links, all at once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import islice
+
+from sqlalchemy import Connection, select
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.catalog import identifiers
+from scrubjay.catalog.backlog import Stage
+from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.files import File
+from scrubjay.catalog.lists import is_among
+from scrubjay.catalog.scope import Project, find_project
+from scrubjay.catalog.tables import properties
+from scrubjay.notes.paths import is_note
+from scrubjay.notes.secrets import mask
+from scrubjay.rpc.v1 import graph_pb2 as pb
+from scrubjay.runtime.settings import Settings
+from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.graph import Graph
+from scrubjay.search.link_map import LinkMap
+from scrubjay.search.selection import area_of
+
+_MOST_LINKS_OF_A_NOTE = 100_000
+
+_PROPERTIES = select(properties.c.file_id, properties.c.type, properties.c.tags).where(
+    is_among(properties.c.file_id, "ids")
+)
+
+# The notes to draw, one more than was asked for if there are more, and edges that may lead elsewhere too.
+_Part = tuple[list[File], list[tuple[str, str, str]]]
+
+
+def graph(catalog: Catalog, settings: Settings, request: pb.GraphRequest) -> pb.GraphResponse:
+    with catalog.reading() as connection:
+        project = find_project(connection, request.scope, request.project, request.identifier)
+    response = pb.GraphResponse()
+    if Stage.PARSE in wait_for_parse(catalog, [project]).behind:
+        response.warnings.append("Indexing is incomplete, so types and tags may be missing.")
+    with catalog.reading() as connection:
+        if request.identifier:
+            notes, edges = _around(connection, project, request)
+        else:
+            area = area_of(connection, [project], request.path, settings.max_path_bytes)
+            notes, edges = _best_linked_first(LinkMap(connection, area))
+        response.truncated = len(notes) > request.max_notes
+        notes = notes[: request.max_notes]
+        ids = {note.id for note in notes}
+        described = {row.file_id: row for row in connection.execute(_PROPERTIES, {"ids": ids})}
+    for note in notes if request.identifier else sorted(notes, key=lambda note: note.path_key):
+        row = described.get(note.id)
+        response.nodes.add(note=note.keys(project), type=row.type if row else "note", tags=row and row.tags)
+    for source, target, relation in dict.fromkeys(edges):
+        if source in ids and target in ids:
+            response.edges.add(source=source, target=target, type=mask(relation))
+    if response.truncated:
+        which = "nearest" if request.identifier else "best linked"
+        response.warnings.append(f"These are the {len(notes):,} {which} notes. Raise max_notes for more.")
+    return response
+
+
+def orphans(catalog: Catalog, settings: Settings, request: pb.OrphansRequest) -> pb.OrphansResponse:
+    with catalog.reading() as connection:
+        project = find_project(connection, request.scope, request.project)
+        area = area_of(connection, [project], request.path, settings.max_path_bytes)
+        found = LinkMap(connection, area).orphans()
+    keys = [note.keys(project) for note in found[: request.limit]]
+    return pb.OrphansResponse(results=keys, total=len(found))
+
+
+def _best_linked_first(link_map: LinkMap) -> _Part:
+    notes = link_map.notes
+    edges = [edge for edge in link_map.edges() if edge[0] in notes and edge[1] in notes]
+    degrees = Counter(end for edge in edges for end in edge[:2])
+    return sorted(notes.values(), key=lambda note: -degrees[note.id]), edges
+
+
+def _around(connection: Connection, project: Project, request: pb.GraphRequest) -> _Part:
+    """It reads only the neighbourhood, however large the project is."""
+    start = identifiers.resolve(connection, project, request.identifier)
+    if not is_note(start.path):
+        raise Refusal(Code.INVALID_ARGUMENT, f"{start.path} is no note, and the graph holds only notes.")
+    walker = Graph(connection, project.reach, _MOST_LINKS_OF_A_NOTE, only_notes=True)
+    notes = [start, *(step.file for step in islice(walker.walk(start, request.depth, 0), request.max_notes))]
+    return notes, [
+        (note.id, edge.other.id, edge.type)
+        for note in notes
+        for edge in walker.edges(note, incoming=False)
+        if edge.other and edge.other.id != note.id
+    ]

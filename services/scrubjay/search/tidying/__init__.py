@@ -1,0 +1,1 @@
+"""What `tidy` finds in a project. Nothing here compares all pairs, so its cost is about linear."""
