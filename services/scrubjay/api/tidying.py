@@ -116,7 +116,7 @@ class Report(Warned):
     duplicate_notes: list[NoteCluster]
     duplicate_facts: list[FactCluster]
     broken_links: list[BrokenLink]
-    missing_attachments: list[BrokenLink]
+    missing_attachments: list[BrokenLink] = Field(description="Each file once. A quarter of the limit.")
     orphans: list[NoteKeys]
     expired: list[Expired]
     suggested_links: list[SuggestedLink]

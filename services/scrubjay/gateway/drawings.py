@@ -12,8 +12,9 @@ _LONGEST_LABEL = 80
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 # Graphviz reads entities, and expands `\N` and the like, even in a quoted string.
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
-# Mermaid finds HTML, Markdown, icons, formulas and directives inside quotes. It uses ﬂ°¶ß for its entities.
-_MERMAID_SYNTAX = re.compile(r"[!-,./:-@\[-`{-~°¶]|^-|(?<=-)-")
+# Mermaid finds HTML, Markdown, icons, formulas and directives inside quotes, and drops a line that holds
+# `direction TB`. It uses ﬂ°¶ß for its entities.
+_MERMAID_SYNTAX = re.compile(r"[!-,./:-@\[-`{-~°¶]|^-|(?<=-)-|(?<=direction) ")
 
 
 def dot(graph: NoteGraph) -> str:

@@ -44,7 +44,8 @@ class Mention:
     line: int
     # In the file's text.
     start: int
-    # False where a link would change what the line is read as: in a fact or a relation.
+    # False where a link would change what the line is read as, in a fact or a relation. Also for a single
+    # word, which may be meant otherwise: German gives every noun a capital.
     can_link: bool
 
 
@@ -91,7 +92,8 @@ def mentions_in(text: str, head: Head, names: Names) -> list[Mention]:
                 typed = body.lines(line, line)
                 judged[line] = not _DELICATE.search(typed) and mask(typed) == typed
             if judged[line]:
-                can_link = _changes_no_item(outline, bisect_right(item_starts, position) - 1, position)
+                item = bisect_right(item_starts, position) - 1
+                can_link = not _WORD.fullmatch(name) and _changes_no_item(outline, item, position)
                 if can_link or name not in found:
                     found[name] = position, can_link
     offsets = body.file_offsets(position for position, _ in found.values())

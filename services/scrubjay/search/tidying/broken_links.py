@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from posixpath import basename, splitext
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, select
 
 from scrubjay.catalog.files import File
 from scrubjay.catalog.tables import revisions
-from scrubjay.notes.link_syntax import Link
+from scrubjay.notes.link_syntax import LINKS_TO, Link, wikilink_type
 from scrubjay.notes.names import link_keys, name_key, suffixes
 from scrubjay.notes.paths import is_note, skeleton, without_note_extension
 from scrubjay.search.link_map import LinkMap
@@ -38,7 +38,8 @@ class Broken(NamedTuple):
 
     @property
     def is_attachment(self) -> bool:
-        return self.link.type is None and not is_note(self.link.target)
+        is_media = wikilink_type(self.link.target, LINKS_TO, embed=True) is None
+        return is_media or not (self.link.type or is_note(self.link.target))
 
 
 def broken_links(connection: Connection, link_map: LinkMap) -> list[Broken]:
@@ -66,7 +67,7 @@ class _Guesser:
         keys = link_keys(source.path, link)
         written = [without_note_extension(key) for key in (keys.key, keys.near_key) if key] if keys else []
         name = skeleton(without_note_extension(basename(link.target)))
-        ways = {
+        ways: dict[str, Callable[[], set[str]]] = {
             "renamed": lambda: _among(self._former, written),
             "spelling": lambda: _among(self._spellings, map(skeleton, written)),
             "folder": lambda: _among(self._spellings, [name]),

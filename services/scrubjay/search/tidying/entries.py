@@ -39,7 +39,7 @@ class Entries:
             file_path=mask_path(source.path),
             line=link.line,
             target=shortened(mask_path(link.target)),
-            suggestion=meant and mask_path(meant.path),
+            suggestion=mask_path(meant.path) if meant else "",
             reason=reason,
             fixable=(source.id, "broken-links", link.target) in self._fixed,
         )
@@ -79,5 +79,5 @@ def _listed(fact: Stated) -> pb.ListedFact:
         line=fact.line,
         category=fact.category,
         text=shortened(fact.wording),
-        fact=fact.block_id and f"{names.permalink}#^{fact.block_id}",
+        fact=f"{names.permalink}#^{fact.block_id}" if fact.block_id else "",
     )

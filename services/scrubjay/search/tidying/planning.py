@@ -63,7 +63,8 @@ class Planner:
             if note.id in certain or note.id in named or note.id in repeating:
                 # `doctor` and `status` report a note that cannot be read.
                 with suppress(MissingBlob, NoteError):
-                    self._plan(note, certain[note.id], named.get(note.id, {}), "repeats" in kinds)
+                    folds = note.id in repeating or ("repeats" in kinds and note.id in certain)
+                    self._plan(note, certain.get(note.id, []), named.get(note.id, {}), folds)
 
     def _repeating(self) -> set[str]:
         stated = select(observations.c.file_id).where(observations.c.project_id == self._project.id)

@@ -15,9 +15,9 @@ from scrubjay.catalog.tables import note_vectors
 from scrubjay.search.question import Floats
 from scrubjay.search.tidying.wording import Wording
 
-_CLOSE = 0.7
+_CLOSE = 0.6
 # An encoder finds all texts alike in a language that it does not know, so their words must agree too.
-_FEWEST_SHARED_WORDS = 3
+_FEWEST_SHARED_WORDS = 2
 _LEAF = 512
 _TREES = 6
 
@@ -45,7 +45,7 @@ def related_notes(
     # While the encoder is being changed, some notes have the last one's vectors.
     [(model, _)] = Counter(row.model for row in rows).most_common(1)
     files = [notes[row.file_id] for row in rows if row.model == model]
-    nearest, cosines = _nearest(
+    nearest, cosines = nearest_neighbours(
         np.stack([np.frombuffer(r.vector, np.float32) for r in rows if r.model == model])
     )
     found = []
@@ -60,7 +60,7 @@ def related_notes(
     return found
 
 
-def _nearest(vectors: Floats) -> tuple[NDArray[np.intp], Floats]:
+def nearest_neighbours(vectors: Floats) -> tuple[NDArray[np.intp], Floats]:
     """Exact up to a leaf's worth of notes. Beyond that, the nearest among those that share a leaf."""
     nearest, cosines = np.arange(len(vectors)), np.full(len(vectors), -1, np.float32)
     random = np.random.default_rng(0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -72,13 +73,17 @@ def tidy(catalog: Catalog, blobs: Blobs, settings: Settings, request: pb.TidyReq
     entries = Entries(planner.changes)
     # What can be acted on comes first.
     broken = sorted(planner.broken, key=lambda each: (not each.is_certain, not each.reason))
-    named = [entries.mention(*each) for each in planner.mentions]
+    # Where pictures were left out on purpose there are hundreds, so each is listed once, and fewer are.
+    attachments = {each.link.target: each for each in reversed(broken) if each.is_attachment}
+    named = sorted((entries.mention(*each) for each in planner.mentions), key=lambda each: not each.fixable)
     # Both kinds of link get their share of a short list.
     share = max(limit // 2, limit - len(related))
     lists: dict[str, Sequence[Message]] = {
         "duplicate_facts": [entries.fact_cluster(cluster) for cluster in repeated],
         "broken_links": [entries.broken(each) for each in broken if not each.is_attachment],
-        "missing_attachments": [entries.broken(each) for each in broken if each.is_attachment],
+        "missing_attachments": [
+            entries.broken(each) for each in broken if attachments.get(each.link.target) is each
+        ],
         "orphans": [note.keys(project) for note in link_map.orphans()],
         "expired": entries.expired(link_map.notes, facts, currency.expired),
         "suggested_links": [*named[:share], *map(entries.related, related), *named[share:]],
@@ -92,7 +97,9 @@ def tidy(catalog: Catalog, blobs: Blobs, settings: Settings, request: pb.TidyReq
         fresh=Stage.PARSE not in behind,
     )
     for kind, found in lists.items():
-        getattr(response, kind).extend(found[:limit])
+        getattr(response, kind).extend(
+            found[: math.ceil(limit / 4) if kind == "missing_attachments" else limit]
+        )
     if Stage.PARSE in behind:
         response.warnings.append("Indexing is incomplete, so the report is too.")
     elif behind & {Stage.EMBED, Stage.VECTORS}:

@@ -1,0 +1,1 @@
+"""tidy, orphans and graph."""
