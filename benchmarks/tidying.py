@@ -1,13 +1,21 @@
-"""How the cost of `tidy` and `graph` grows: the CPU time of an embedded server on a scratch home."""
+"""How the cost of `tidy` and `graph` grows: the CPU time of an embedded server on a scratch home.
+
+Neither calls the encoder. They read stored vectors, so quick ones of the usual size stand in for a model's.
+"""
 
 from __future__ import annotations
 
 import argparse
+import json
+import os
 import random
 import statistics
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import psutil
 
@@ -19,6 +27,23 @@ from scrubjay.client.home import Home
 
 _RUNS = 3
 _COPY_EVERY = 20
+_DIMENSIONS = 384
+
+
+class _HashingEncoder(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        texts = json.loads(self.rfile.read(int(self.headers["content-length"])))["input"]
+        vectors = [[0] * _DIMENSIONS for _ in texts]
+        for text, vector in zip(texts, vectors, strict=True):
+            for word in text.split():
+                vector[crc32(word.encode()) % _DIMENSIONS] += 1
+        data = [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": data}).encode())
+
+    def log_message(self, *_: object) -> None:
+        pass
 
 
 def generate(folder: Path, count: int) -> Path:
@@ -83,6 +108,11 @@ def main() -> None:
     for folder in given.folders:
         if not folder.is_dir():
             parser.error(f"{folder} is no folder")
+    encoder = ThreadingHTTPServer(("127.0.0.1", 0), _HashingEncoder)
+    threading.Thread(target=encoder.serve_forever, daemon=True).start()
+    os.environ.update(
+        SCRUBJAY_ENCODER="openai", SCRUBJAY_ENCODER_URL=f"http://127.0.0.1:{encoder.server_port}"
+    )
     with scratch_home() as scratch:
         for size in given.sizes:
             print(measure("generated", generate(scratch / str(size), size), scratch / "home"), flush=True)

@@ -20,6 +20,7 @@ GUARDED = [
 WRITES = {
     "write": {"title": "B", "content": "x"},
     "edit": {"identifier": "A", "command": "append", "content": "x"},
+    "remember": {"text": "x"},
     "move": {"identifier": "A", "destination": "B"},
     "delete": {"identifier": "A"},
     "project": {"command": "create", "name": "another"},
@@ -50,6 +51,7 @@ def test_access_read_only(project, product, http):
     with product.connect("--read-only") as agent:
         listed = {tool["name"] for tool in agent.request("tools/list")["tools"]}
         assert listed == {
+            "bm_recall",
             "bm_search",
             "bm_find",
             "bm_read",
@@ -64,6 +66,7 @@ def test_access_read_only(project, product, http):
                 agent.call(tool, project=project.name, **arguments)
     http.headers[headers.READ_ONLY] = "1"
     given = WRITES | {"commit": {"changes": []}, "bind_folder": {"path": "x"}}
+    given |= {"undo": {"key": "a", "since": "1d"}, "restore_snapshot": {"snapshot": "a"}}
     for name in ["project", "remove_project", *(each.name for each in OPERATIONS if each.rights == "write")]:
         reply = http.post(f"/api/v1/{name}", json={"project": project.name, **given.get(name, {})})
         assert reply.status_code == 403, name
