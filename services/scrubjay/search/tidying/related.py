@@ -13,7 +13,7 @@ from sqlalchemy import Connection, select
 from scrubjay.catalog.files import File
 from scrubjay.catalog.tables import note_vectors
 from scrubjay.search.question import Floats
-from scrubjay.search.tidying.wording import Wording
+from scrubjay.search.tidying.note_words import NoteWords
 
 _CLOSE = 0.6
 # An encoder finds all texts alike in a language that it does not know, so their words must agree too.
@@ -32,7 +32,7 @@ def related_notes(
     connection: Connection,
     project_id: str,
     notes: Mapping[str, File],
-    wording: Wording,
+    note_words: NoteWords,
     joined: Collection[tuple[str, str]],
 ) -> list[Related]:
     """The closest first. `joined` are pairs of ids that need no link, in either order."""
@@ -54,8 +54,8 @@ def related_notes(
         if cosines[index] < _CLOSE or nearest[nearest[index]] != index or nearest[index] < index:
             continue
         if (one.id, other.id) not in joined and (other.id, one.id) not in joined:
-            others = wording.telling_words(other.id)
-            shared = [word for word in wording.telling_words(one.id) if word in others]
+            others = note_words.telling_words(other.id)
+            shared = [word for word in note_words.telling_words(one.id) if word in others]
             found += [Related(one, other, shared[:5])] if len(shared) >= _FEWEST_SHARED_WORDS else []
     return found
 

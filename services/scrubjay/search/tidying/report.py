@@ -24,9 +24,9 @@ from scrubjay.search.tidying.currency import Currency
 from scrubjay.search.tidying.duplicate_facts import Stated, duplicate_facts
 from scrubjay.search.tidying.duplicate_notes import describe, duplicate_notes
 from scrubjay.search.tidying.entries import Entries
+from scrubjay.search.tidying.note_words import NoteWords
 from scrubjay.search.tidying.planning import Planner
 from scrubjay.search.tidying.related import related_notes
-from scrubjay.search.tidying.wording import Wording
 
 # For parse to finish an import, or the last tidying.
 _PATIENCE = 15
@@ -57,14 +57,16 @@ def tidy(catalog: Catalog, blobs: Blobs, settings: Settings, request: pb.TidyReq
         outdated = currency.outdated_notes
         planner = Planner(connection, blobs, settings.frontmatter_limits, link_map, outdated, get_args(Kind))
         current = {note.id: note for note in link_map.notes.values() if note.id not in outdated}
-        wording, facts = Wording(connection, current), list(currency.facts(area, current))
-        copies = duplicate_notes(current.values(), wording.shingles)
-        described = [describe(connection, project, cluster, wording.shingles) for cluster in copies[:limit]]
+        note_words, facts = NoteWords(connection, current), list(currency.facts(area, current))
+        copies = duplicate_notes(current.values(), note_words.shingles)
+        described = [
+            describe(connection, project, cluster, note_words.shingles) for cluster in copies[:limit]
+        ]
         first_of = {note.id: cluster[0].id for cluster in copies for note in cluster}
         joined = planner.linked | {(source.id, target.id) for source, _, target in planner.mentions}
         related = [
             pair
-            for pair in related_notes(connection, project.id, current, wording, joined)
+            for pair in related_notes(connection, project.id, current, note_words, joined)
             if first_of.get(pair.one.id, pair.one.id) != first_of.get(pair.other.id, pair.other.id)
         ]
 

@@ -18,7 +18,7 @@ _FREQUENT = 40
 _TELLING = 12
 
 
-class Wording:
+class NoteWords:
     def __init__(self, connection: Connection, file_ids: Collection[str]) -> None:
         self.shingles: dict[str, Hashes] = {}
         self._frequent: dict[str, list[tuple[str, int]]] = {}
