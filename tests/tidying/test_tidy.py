@@ -16,6 +16,8 @@ NOTES = {
     "Leeks.md": f"{STORY}\n",
     "old/Leeks copy.md": f"{STORY} Ann mulches them.\n",
     "Shed.md": "Tools.\n",
+    "Aphids.md": "Aphids attack the broad beans. Ladybirds eat aphids, and soapy water helps.\n",
+    "Blackfly.md": "Black aphids cover broad beans in May. Spray soapy water, or wait for ladybirds.\n",
     "Plan.md": "See [[SeedList]], [[Shed]], [[Leekz]], [[2025/Leeks]], [[Gone]], [[Hut]] ![[map.png]].\n",
     "Gone.md": "Soon deleted.\n",
     "Diary.md": "\ufeffI checked the Seed List.\r\n\r\n- [fact] Our seed order always goes out in January\r\n"
@@ -65,6 +67,9 @@ def test_the_report_then_one_commit_and_its_undo(project):
     assert [(link.file_path, link.mention) for link in report.suggested_links if link.mention] == [
         ("Diary.md", "Seed List")
     ]
+    related = {link.file_path: link for link in report.suggested_links if not link.mention}
+    assert (list(related), related["Aphids.md"].target_path) == (["Aphids.md"], "Blackfly.md")
+    assert "aphids" in related["Aphids.md"].shared_words
     assert "* Plan.md#L1 [[Shed]] -> Barn.md (renamed)" in report.as_text()
 
     journal = project.revisions()

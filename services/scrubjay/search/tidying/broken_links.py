@@ -98,11 +98,10 @@ class _Guesser:
 
     @cached_property
     def _spellings(self) -> _Index:
-        return _index(
-            (skeleton(name), file.id)
-            for file in self._map.files.values()
-            for name in [file.title, *_endings(file.path)]
-        )
+        """A file's name wins over another's title, as it does for a link."""
+        files = self._map.files.values()
+        titles = _index((skeleton(file.title), file.id) for file in files)
+        return titles | _index((skeleton(name), file.id) for file in files for name in _endings(file.path))
 
     @cached_property
     def _typos(self) -> _Index:

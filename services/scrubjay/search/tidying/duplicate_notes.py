@@ -23,7 +23,9 @@ _ALIKE = 0.55
 _FEWEST_SHINGLES = 4
 _SUMMARY_SENTENCES = 2
 _LONGEST_SENTENCE = 200
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n(?![a-z])")
+_STOPS = ".!?。！？"
+# After a long line, a break is more likely wrapped prose than the end of a list item.
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|(?<![^\n]{60})\n")
 
 Words = tuple[str, ...]
 
@@ -68,12 +70,13 @@ def _sentences(texts: list[str]) -> dict[Words, str]:
 
 
 def _summary(sentences: Mapping[Words, str], notes_with: Counter[Words]) -> list[str]:
-    """Of the sentences that most of the notes have, those that hold their most frequent words."""
+    """Of the sentences that most of the notes have, whole ones that hold their most frequent words."""
     uses = Counter(word for words in sentences for word in words if word not in STOP_WORDS)
     chosen: list[Words] = []
 
-    def worth(words: Words) -> tuple[int, float]:
-        return notes_with[words], sum(math.log1p(uses[word]) for word in set(words)) / (len(words) + 10)
+    def worth(words: Words) -> tuple[int, bool, float]:
+        weight = sum(math.log1p(uses[word]) for word in dict.fromkeys(words)) / (len(words) + 10)
+        return notes_with[words], sentences[words][-1] in _STOPS, weight
 
     for _ in range(min(_SUMMARY_SENTENCES, len(sentences))):
         chosen.append(max((words for words in sentences if words not in chosen), key=worth))

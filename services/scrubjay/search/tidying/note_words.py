@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
@@ -16,6 +17,7 @@ from scrubjay.search.tokens import tokenize
 
 _FREQUENT = 40
 _TELLING = 12
+_CATEGORY = re.compile(r"\A\[[^\[\]]{1,100}\]")
 
 
 class NoteWords:
@@ -24,7 +26,7 @@ class NoteWords:
         self._frequent: dict[str, list[tuple[str, int]]] = {}
         self._notes_with: Counter[str] = Counter()
         for file_id, texts in texts_of(connection, file_ids, PLAIN):
-            words = tokenize("\n".join(texts))
+            words = tokenize("\n".join(_CATEGORY.sub("", text) for text in texts))
             self.shingles[file_id] = shingles(words)
             counts = Counter(words)
             self._notes_with.update(counts.keys())
