@@ -18,6 +18,7 @@ from scrubjay.api import (
     journal,
     keys,
     memory,
+    note_schemas,
     projects,
     reading,
     recall,
@@ -42,6 +43,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     finding.FIND,
     context.CONTEXT,
     history.HISTORY,
+    note_schemas.SCHEMA,
     projects.PROJECT,
     projects.PROJECT_DELETE,
 )

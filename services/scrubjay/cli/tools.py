@@ -26,6 +26,7 @@ _POSITIONAL = {
     "list": "path",
     "find": "path",
     "project": "command",
+    "schema": "command",
     "project_delete": "name",
 }
 
