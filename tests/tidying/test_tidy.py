@@ -130,3 +130,15 @@ def test_a_hand_edit_of_a_moment_ago_is_tidied_and_not_overwritten(bound, tmp_pa
     write_files(project.folder, {"Log.md": "- [is] x\n- [is] x\n- [of] by hand\n"})
     project.product.rest(APPLY_TIDY, project=project.name)
     assert project.stored("Log.md") == b"- [is] x [confirmed:: 2]\n- [of] by hand\n"
+
+
+def test_a_repair_that_would_break_a_strict_schema_is_skipped(project):
+    schema = "type: schema\nentity: person\nschema: {works_at: Firm}\nsettings: {validation: strict}"
+    person = "---\ntype: person\n---\n- works_at [[{}]]\n".format
+    notes = {"Person.md": f"---\n{schema}\n---\n", "Ann.md": person("big_co"), "Bob.md": person("old_oak")}
+    project.put(notes | {"Big Co.md": "---\ntype: firm\n---\n", "Old Oak.md": "---\ntype: tree\n---\n"})
+    done = project.product.rest(APPLY_TIDY, project=project.name)
+    assert [(each.kind, each.file_path) for each in done.changes] == [
+        ("skipped", "Bob.md"),
+        ("broken-links", "Ann.md"),
+    ]

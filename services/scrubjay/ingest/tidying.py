@@ -11,6 +11,7 @@ from scrubjay.catalog.links import leads_to
 from scrubjay.catalog.scope import require_write
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe
+from scrubjay.ingest.schemas.guard import Old, require_valid
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.writing import require_within_limits
 from scrubjay.notes.encoding import decode
@@ -27,6 +28,8 @@ _CHANGED = "it has just been changed"
 class _Tidied(NamedTuple):
     content: Content
     changes: list[Change]
+    text: str
+    old_text: str
 
 
 def apply_tidy(store: Store, request: pb.ApplyTidyRequest) -> pb.ApplyTidyResponse:
@@ -49,8 +52,9 @@ def apply_tidy(store: Store, request: pb.ApplyTidyRequest) -> pb.ApplyTidyRespon
         for file, plan, new in prepared:
             path = mask_path(file.path)
             objection = _CHANGED if present.get(file.id) != file else _stale_targets(changes, file, plan)
+            objection = objection or (new if isinstance(new, str) else _schema_fault(changes, file, new))
             if objection or isinstance(new, str):
-                skipped.append(pb.TidyChange(kind="skipped", file_path=path, detail=objection or str(new)))
+                skipped.append(pb.TidyChange(kind="skipped", file_path=path, detail=objection))
                 continue
             changes.update(file, new.content)
             done += [
@@ -73,12 +77,24 @@ def _prepare(store: Store, file: File, plan: pb.NotePlan) -> _Tidied | str:
         return _CHANGED
     old = store.blobs.get(file.project_id, file.checksum)
     data, made = tidied(file.path, old, plan_of(plan), store.settings.frontmatter_limits)
+    old_text = decode(old).text
     try:
         content = describe(file.path, data, store.settings)
-        require_within_limits(content, decode(old).text, store.settings)
+        require_within_limits(content, old_text, store.settings)
     except Refusal:
         return "it would be too large"
-    return _Tidied(content, made)
+    return _Tidied(content, made, decode(data).text, old_text)
+
+
+def _schema_fault(changes: Changeset, file: File, new: _Tidied) -> str:
+    """A repaired link may lead to a note of the wrong type."""
+    try:
+        require_valid(changes, new.content, new.text, Old(file, new.old_text))
+    except Refusal as refusal:
+        if "faults" not in refusal.details:
+            raise
+        return refusal.message
+    return ""
 
 
 def _stale_targets(changes: Changeset, file: File, plan: pb.NotePlan) -> str:
