@@ -13,6 +13,7 @@ from scrubjay.api.journal import Blob
 from scrubjay.gateway import (
     doctor,
     forgetting,
+    graph,
     health,
     history,
     journal,
@@ -21,6 +22,7 @@ from scrubjay.gateway import (
     recall,
     remembering,
     snapshots,
+    tidying,
     writes,
 )
 from scrubjay.gateway.access import Caller
@@ -44,6 +46,10 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "find": reads.find_files,
     "chunks": reads.chunks,
     "context": reads.follow_links,
+    "graph": graph.graph,
+    "orphans": graph.orphans,
+    "tidy": tidying.report,
+    "apply_tidy": tidying.apply,
     "project": projects.project,
     "project_delete": projects.delete_for_agent,
     "default_project": projects.set_default,
