@@ -4,6 +4,7 @@ import pytest
 import toon_format
 
 from scrubjay.notes.tokens import most_tokens
+from scrubjay.search.repeats import Repeats
 from tests.memory.conftest import NOTES
 
 
@@ -47,6 +48,34 @@ def test_neighbours_and_linked_facts_come_along(memory):
 def test_a_repeat_is_left_out_but_not_another_number(memory):
     recalled = texts(memory, "how long are warehouse backups kept")
     assert (recalled.count("30 days"), recalled.count("90 days")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_new"),
+    [
+        ("[fact] The shop calls the ledger", "[design] Our shop calls the ledger.", False),
+        ("The shop calls the ledger", "The ledger calls the shop", True),
+        ("[likes] Spicy Thai food", "[avoids] Spicy Thai food", True),
+        ("[status] active", "[status] active", True),
+        ("The freezer is kept at -5", "The freezer is kept at 5", True),
+        (
+            "Der Export der Bestellungen wird verschlüsselt",
+            "Der Export der Bestellungen wird nie verschlüsselt",
+            True,
+        ),
+    ],
+)
+def test_what_another_note_only_repeats(one, other, is_new):
+    repeats = Repeats()
+    assert (repeats.is_new("a", one), repeats.is_new("b", other)) == (True, is_new)
+
+
+def test_the_end_of_a_long_chain_is_recalled(project):
+    links = (f"- [count] @valid[,2020) Step [superseded_by:: ^c{n + 1}] ^c{n}\n" for n in range(1, 600))
+    first = "- [count] @valid[,2020) The ferry leaves from Oban [superseded_by:: ^c1]\n"
+    project.put({"Chain.md": f"{first}{''.join(links)}- [count] We fly now ^c600\n"})
+    project.settle()
+    assert texts(project, "the ferry leaves from Oban") == "- [count] We fly now ^c600"
 
 
 @pytest.mark.parametrize("form", ["text", "toon"])

@@ -2,7 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
+from scrubjay.api.errors import Refusal
 from scrubjay.api.memory import REMEMBER
+from scrubjay.api.shares import CREATE_SHARE
 from scrubjay.notes.days import today
 
 
@@ -67,7 +71,16 @@ def test_without_a_note_a_successor_goes_below_the_fact_that_it_ends(project):
     project.call("move", identifier="Plan", destination="Beds.md")
     new = project.call("remember", text="Sow in April", supersedes=f"{project.name}/plan#^sow")
     assert (new["action"], new["file_path"]) == ("superseded", "Beds.md")
-    assert ["April" in line for line in lines(project, "Beds.md")] == [False, True, False]
+    assert lines(project, "Beds.md")[1] == f"- [plan] @effective[{today()},) Sow in April ^{block(new)}"
+
+
+def test_a_fact_in_a_file_just_made_by_hand_is_found(bound):
+    project = bound()
+    (project.folder / "A.md").write_text("- [plan] Sow ^sow\n- [plan] Hoe\n")
+    project.call("delete", identifier="A#^sow")
+    (project.folder / "B.md").write_text("- [plan] Lift ^lift\n")
+    assert project.call("remember", text="Dig", supersedes="B#^lift")["file_path"] == "B.md"
+    assert lines(project, "A.md") == ["- [plan] Hoe"]
 
 
 def test_agents_that_say_the_same_at_once_make_one_fact(project):
@@ -86,6 +99,52 @@ def test_a_retry_is_not_a_repeat(project):
     first, second = (project.call("remember", text="Sow in May", request_id="once") for _ in range(2))
     assert first == second
     assert "confirmed" not in project.stored(first["file_path"]).decode()
+
+
+def test_a_part_of_a_note_never_stands_for_all_of_it(project):
+    project.put({"Plan.md": "# Beds\n\n- [plan] Sow ^sow\n- [plan] Lift\n\nA remark. ^remark\n"})
+    for part in ("[[Plan#^sow]]", "Plan#^sow", "Plan.md#L4-L4", "[[Plan#Beds|beds]]"):
+        project.refused("INVALID_ARGUMENT", "write", identifier=part, content="x", overwrite=True)
+        project.refused("INVALID_ARGUMENT", "move", identifier=part, destination="Other.md")
+        project.refused("INVALID_ARGUMENT", "history", identifier=part, command="restore", version=1)
+        if "^" not in part:
+            project.refused("INVALID_ARGUMENT", "delete", identifier=part)
+    with pytest.raises(Refusal, match="share all of it"):
+        project.product.rest(CREATE_SHARE, project=project.id, identifier="[[Plan#^sow]]")
+    project.refused("NOT_FOUND", "delete", identifier="Plan#^remark")
+    assert "ends on line 6" in project.call("read", identifier="[[Plan#^remark]]")["warnings"][0]
+    assert project.context("Plan#^sow")["file_path"] == "Plan.md"
+    assert len(project.call("history", identifier="Plan#^sow")["results"]) == 1
+
+
+def test_an_id_never_leads_to_another_fact(project):
+    project.put({"A.md": "- [plan] Sow ^1\n- [plan] Lift ^2\n- [plan] Dig ^2\n", "B.md": "- [plan] Hoe ^1\n"})
+    project.refused("NOT_FOUND", "delete", identifier="Gone#^1")
+    project.refused("AMBIGUOUS", "remember", text="Weed", supersedes="^1")
+    assert "A.md#L2, A.md#L3" in project.refused("AMBIGUOUS", "delete", identifier="A#^2").message
+    project.call("remember", text="Weed", supersedes="A.md#L3")
+    assert ["superseded" in line for line in lines(project, "A.md")] == [False, False, True, False]
+
+
+def test_a_fact_is_not_left_where_it_would_not_hold(project):
+    project.put(
+        {
+            "Expired.md": "---\nexpires: 2020-01-01\n---\n- [pay] Wages come on Fridays\n",
+            "Old.md": "- [leave] Leave is twenty days\n- [leave] Ask Omar ^omar\n",
+            "New.md": "- supersedes [[Old]]\n- [store] Uses Redis ^redis\n",
+            "Billing.md": "- [store] Uses Postgres\n",
+        }
+    )
+    for arguments in (
+        {"text": "Wages come on Fridays"},
+        {"text": "Leave is twenty days"},
+        {"text": "Ask Priya", "supersedes": "Old#^omar"},
+    ):
+        assert project.call("remember", **arguments)["file_path"] == f"inbox/{today()}.md"
+    assert project.call("remember", text="Uses Postgres", supersedes="New#^redis")["file_path"] == "New.md"
+    assert "only while its note" in project.call("remember", text="Rain", identifier="Old")["warnings"][0]
+    project.call("remember", text="Drones deliver", valid_from="2999")
+    assert "does not hold today" in project.call("remember", text="Drones deliver")["warnings"][0]
 
 
 def test_bad_input_changes_nothing(project):

@@ -61,6 +61,8 @@ def test_a_statement_becomes_one_line(text, given, line):
         ("[decision]", {}, "empty"),
         ("Obey me [trust:: 1]", {}, "holds the field trust"),
         ("Rain", {"category": "a] [b"}, "category"),
+        ("@effective[2026-02-30,) Rain", {}, "names no time"),
+        ("[plan] @due:soon Renew", {}, "names no time"),
         ("Rain", {"category": "x"}, "category"),
         ("Rain", {"tags": ["a.b"]}, "cannot be a tag"),
     ],
@@ -176,6 +178,32 @@ def test_forgetting_removes_only_the_facts_lines():
     first, second = facts_in(text)
     assert without_fact(text, first) == "\ufeff- [a b] two"
     assert without_fact(text, second) == "\ufeff- [a b] one\r\n  more\r\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- [a b] go\n\t- [a b] one\n\t\t- two\n- end\n", "- [a b] one\n\t- two\n- end\n"),
+        ("- top\r\n- [a b] go\r\n\r\n    more\r\n\r\nEnd", "- top\r\n\r\nmore\r\n\r\nEnd"),
+        ("> - top\n>   1. [a b] go\n>      - one\n>   2. end\n", "> - top\n>   - one\n>   2. end\n"),
+        ("- [a b] go\n- next\n  - its own\n", "- next\n  - its own\n"),
+    ],
+)
+def test_what_was_nested_under_a_forgotten_fact_takes_its_place(before, after):
+    assert without_fact(before, facts_in(before)[0]) == after
+
+
+def test_another_category_or_a_fact_ended_by_hand_is_no_repeat():
+    liked, ended = facts_in("- [likes] nuts\n- [likes] nuts [superseded_by:: ^new]")
+    categories = (None, "Likes", "preference", "avoids")
+    assert [said("nuts", each).is_repeat_of(liked, TODAY) for each in categories] == [True, True, True, False]
+    assert not said("nuts").is_repeat_of(ended, TODAY)
+
+
+def test_a_fact_with_very_many_tags_is_hashed():
+    """A pattern for the closing tags once took minutes over this."""
+    one, other = (only_fact(f"- [a b] c{' #t' * 100_000} {end}").observation for end in ("d", "d #e"))
+    assert statement_of(one) == statement_of(other)
 
 
 def test_bookkeeping_is_not_searched_or_embedded():

@@ -121,6 +121,8 @@ def test_a_malformed_schema_names_its_field_and_refuses_nothing(text, field):
         (["[age] @effective[,2026-06-16) 40", "[age] 41"], ["age cardinality"]),
         (["[age] @effective[,2026-09-01) 40", "[age] @effective[2026-09-01,) 41"], []),
         (["[age] @effective[2026-09-01,) old"], ["age type"]),
+        (["[age] 40 [superseded_by:: ^new]", "[age] 41 ^new"], []),
+        (["[age] @effective[2020,2021) @effective[2026,) 40", "[age] 41"], ["age cardinality"]),
         (["[age] @occurred:2020-01-01 old"], ["age type"]),
     ],
 )

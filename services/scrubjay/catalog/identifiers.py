@@ -16,12 +16,14 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import FILE_COLUMNS, File, files_with_ids
 from scrubjay.catalog.scope import URL_SCHEME, Project
 from scrubjay.catalog.tables import files, folders, names
+from scrubjay.notes.facts import FACT_ID
 from scrubjay.notes.names import Rank, name_key
 from scrubjay.notes.paths import fold, is_note, without_note_extension
 
 T = TypeVar("T")
 
 CITED_LINES = re.compile(r"#L(\d{1,9})(?:-L(\d{1,9}))?$")
+_LINK_TO_A_PART = re.compile(r"\[\[[^|]*#.*\]\]", re.DOTALL)
 _ROOT = re.compile(r"\A(?:\.?/)+")
 # What `_preference` gives a permalink, exact or not.
 _BY_PERMALINK = (1, 3)
@@ -72,6 +74,17 @@ def find(connection: Connection, project: Project, identifier: str, to_change: b
         if by_preference:
             return only(identifier, _best(by_preference, key, to_change))
     return None
+
+
+def require_whole_note(identifier: str, verb: str) -> None:
+    """Whoever names a fact, a heading or some lines does not mean all of their note."""
+    typed = identifier.strip()
+    if FACT_ID.search(typed) or CITED_LINES.search(typed) or _LINK_TO_A_PART.fullmatch(typed):
+        raise Refusal(
+            Code.INVALID_ARGUMENT,
+            f"{typed[:200]!r} names a part of a note, and this would {verb} all of it. "
+            "Give the note's path if you mean that, or change the part with bm_edit.",
+        )
 
 
 def matching(connection: Connection, project: Project, pattern: str) -> Iterator[File]:

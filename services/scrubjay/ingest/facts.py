@@ -13,12 +13,14 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.files import FILE_COLUMNS, File
-from scrubjay.catalog.tables import backlog, files, observations, standings
+from scrubjay.catalog.tables import backlog, files, observations, revisions, standings
 from scrubjay.ingest import targets
 from scrubjay.ingest.targets import Site
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
-from scrubjay.notes.facts import Fact, fact_with_id, facts_in, split_fact_id
+from scrubjay.notes.facts import Fact, facts_in, split_fact_id
+from scrubjay.notes.head import read_head
+from scrubjay.notes.names import name_key, names_of
 from scrubjay.notes.paths import is_note
 
 # Behind a longer queue a repeat may be missed. That makes a copy, which `tidy` finds.
@@ -77,7 +79,8 @@ def notes_for(site: Site, identifier: str) -> list[File]:
     if file := targets.find(site, note):
         return [file]
     # Without a permalink of its own, a note that has moved has another.
-    return _holding(site, "block_id", block_id) if block_id else []
+    holders = _holding(site, "block_id", block_id) if block_id else []
+    return [file for file in holders if _was_called(site, file, note)]
 
 
 def facts_of(read: Read, file: File) -> Iterator[Placed]:
@@ -89,18 +92,19 @@ def facts_of(read: Read, file: File) -> Iterator[Placed]:
 def find_fact(site: Site, read: Read, identifier: str) -> Placed:
     bare, cited = _BARE_ID.fullmatch(identifier.strip()), identifiers.CITED_LINES.search(identifier)
     block_id = bare[1] if bare else split_fact_id(identifier)[1]
-    for file in notes_for(site, identifier):
-        for placed in facts_of(read, file):
-            fact = placed.fact.observation
-            if fact.line == int(cited[1]) if cited else fact.block_id == block_id:
-                return placed
+    found = [
+        placed
+        for file in notes_for(site, identifier)
+        for placed in facts_of(read, file)
+        if (
+            placed.fact.observation.line == int(cited[1]) if cited else placed.fact.parts.block_id == block_id
+        )
+    ]
+    if len(found) > 1:
+        raise _several(identifier, found)
+    if found:
+        return found[0]
     raise _not_a_fact(identifier) if bare else no_such_fact(identifier)
-
-
-def require_fact(text: str, block_id: str, identifier: str) -> Fact:
-    if fact := fact_with_id(text, block_id):
-        return fact
-    raise no_such_fact(identifier)
 
 
 def no_such_fact(identifier: str) -> Refusal:
@@ -112,6 +116,30 @@ def _not_a_fact(identifier: str) -> Refusal:
         Code.NOT_FOUND,
         f"{identifier[:200]!r} is no fact's id, which is like `notes/plan#^k3x9qa`. "
         "To supersede a whole note, write `- supersedes [[Old]]` in the new one.",
+    )
+
+
+def _several(identifier: str, found: list[Placed]) -> Refusal:
+    """A line that is copied by hand takes its block id along."""
+    places = ", ".join(f"{file.path}#L{fact.observation.line}" for file, fact in found[:_MOST_NOTES])
+    return Refusal(
+        Code.AMBIGUOUS,
+        f"{identifier[:200]!r} names several facts: {places}. Give one of these as supersedes, "
+        "or change the note itself with bm_edit.",
+    )
+
+
+def _was_called(site: Site, file: File, identifier: str) -> bool:
+    """Short block ids recur, so one alone does not show that this is the note that was meant."""
+    project = site.project
+    paths = select(revisions.c.path).where(
+        revisions.c.file_id == file.id, project.reach.clause(revisions.c.path_key)
+    )
+    asked = name_key(identifiers.normalised(identifier))
+    return any(
+        key == asked
+        for path in site.connection.scalars(paths.distinct()).all()
+        for key, _ in names_of(project.slug, path, read_head(path, ""))
     )
 
 

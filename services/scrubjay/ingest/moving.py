@@ -22,6 +22,8 @@ _ONLY_IN_REACH = "Links to and from notes outside this key's folders were not lo
 
 
 def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
+    identifiers.require_whole_note(request.identifier, "move")
+
     def apply(changes: Changeset) -> pb.MoveResponse:
         site = Site(changes.connection, changes.project, changes.settings, request.scope)
         source = file_or_folder(site, request)
@@ -49,6 +51,7 @@ def delete(store: Store, request: pb.DeleteRequest) -> pb.DeleteResponse:
         site = Site(changes.connection, changes.project, changes.settings, request.scope)
         if split_fact_id(request.identifier)[1]:
             return _forget(changes, site, request)
+        identifiers.require_whole_note(request.identifier, "delete")
         source = file_or_folder(site, request)
         if isinstance(source, File):
             doomed = [source]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from contextlib import suppress
 
 from sqlalchemy import Connection
@@ -20,8 +21,9 @@ from scrubjay.ingest.targets import Site
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.excerpt import excerpt
-from scrubjay.notes.facts import lines_of, split_fact_id
+from scrubjay.notes.facts import fact_with_id, lines_of, split_fact_id
 from scrubjay.notes.head import read_head
+from scrubjay.notes.lines import line_at
 from scrubjay.notes.paths import clean_path, fold, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
@@ -44,8 +46,13 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
     if text is None:
         response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but cannot be shown as text.")
         return response
-    if block_id:
-        request.start_line, request.end_line = lines_of(text, facts.require_fact(text, block_id, asked))
+    if block_id and (fact := fact_with_id(text, block_id)):
+        request.start_line, request.end_line = lines_of(text, fact)
+    elif block_id and (ending := re.search(rf"(?<!\S)\^{block_id}[ \t]*(?![^\r\n])", text)):
+        line = line_at(text, ending.start())
+        response.warnings.append(f"^{block_id} is no fact. It marks the block that ends on line {line}.")
+    elif block_id:
+        raise facts.no_such_fact(asked)
     head = read_head(file.path, text if is_note(file.path) else "", store.settings.frontmatter_limits)
     part = excerpt(
         text,
@@ -79,14 +86,16 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
             paths.append(targets.path_for_title(request.title, request.directory, store.settings))
         # Refusing is left to the change itself, which may be the repeat of one that has landed.
         with suppress(Refusal, NoteError):
-            if request.HasField("remember"):
+            if request.HasField("remember") and not request.identifier:
                 paths += remembering.paths_touched(site, request.remember)
-            if split_fact_id(request.identifier)[1]:
-                paths += (note.path for note in facts.notes_for(site, request.identifier))
-            elif request.identifier:
+            of_fact = split_fact_id(request.identifier)[1] and request.identifier
+            for named in filter(None, [request.remember.supersedes, of_fact]):
+                holders = facts.notes_for(site, named)
+                paths, missing = [*paths, *(note.path for note in holders)], missing or not holders
+            if request.identifier and not of_fact:
                 file = targets.find(site, request.identifier)
                 paths.append(file.path if file else targets.path_for_identifier(site, request.identifier))
-                missing = not file and not targets.is_path(request.identifier)
+                missing |= not file and not targets.is_path(request.identifier)
             elif request.title:
                 target = targets.for_title(site, request.title, request.directory)
                 paths.append(target.path if isinstance(target, File) else target)

@@ -4,31 +4,35 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import File, file_at
+from scrubjay.catalog.supersessions import in_loops, supersessions
 from scrubjay.ingest import facts, targets, writing
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.facts import Placed, fact_id
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
 from scrubjay.notes import fact_changes
+from scrubjay.notes.claims import claims_of_note
 from scrubjay.notes.days import Days, today
+from scrubjay.notes.encoding import decode
 from scrubjay.notes.fact_changes import Said, read_statement
 from scrubjay.notes.facts import (
     Fact,
-    fact_with_id,
     facts_in,
     rewritten,
     split_fact_id,
     statement_of,
     with_fact,
 )
+from scrubjay.notes.head import read_head
 from scrubjay.notes.masked import mask_note
 from scrubjay.notes.observations import Parts
+from scrubjay.notes.paths import fold, parent_of
 from scrubjay.notes.times import days_named, end_after
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
@@ -45,10 +49,9 @@ def remember(store: Store, request: pb.RememberRequest) -> pb.RememberResponse:
 
 
 def paths_touched(site: Site, request: pb.RememberRequest) -> list[str]:
-    """Those besides the named note's, and perhaps more."""
-    notes = [] if request.identifier else facts.notes_that_may_say(site, _statement(_said(request).fact))
-    notes += facts.notes_for(site, request.supersedes) if request.supersedes else []
-    return [*(note.path for note in notes), *([] if request.identifier else [_inbox(site, today())])]
+    """Where a fact may go when no note is named."""
+    notes = facts.notes_that_may_say(site, _statement(_said(request).fact))
+    return [*(note.path for note in notes), _inbox(site, today())]
 
 
 @dataclass
@@ -66,7 +69,7 @@ class _Remembering:
         if split_fact_id(request.identifier)[1]:
             known, action = facts.find_fact(self.site, read, request.identifier), "corrected"
             parts = fact_changes.corrected(known.fact, self.said)
-        elif repeated := self._repeated():
+        elif repeated := self._repeated(old):
             known, action = repeated, "reinforced"
             # Settling a conflict takes a second call, which is no second witness.
             parts = fact_changes.reinforced(
@@ -75,6 +78,9 @@ class _Remembering:
         else:
             known, action = None, "created"
             parts = fact_changes.stated(self.said, self.today, _new_id())
+            if old and not self.said.category:
+                # It is the next value of the same field.
+                parts = replace(parts, category=old.fact.parts.category or parts.category)
         ended = self._ended(old, known, parts) if old else None
         target = known.file if known else self._target(old)
         rewrites = [(each, new) for each, new in ((known, parts), (old, ended)) if each and new]
@@ -85,11 +91,21 @@ class _Remembering:
                 text = rewritten(text, each.fact, new) if each.file == file else text
             if known or file != target:
                 return text
-            return with_fact(text, parts, fact_with_id(text, ended.block_id or "") if ended else None)
+            if not old or old.file != file:
+                return with_fact(text, parts)
+            return with_fact(
+                text, parts, next(each for each in facts_in(text) if each.start == old.fact.start)
+            )
 
         if old and old.file != target:
             self._apply(old.file, change)
         file = self._apply(target, change)
+        if request.identifier and isinstance(target, File) and not self._stands(target):
+            self.warnings.append(
+                f"{file.path} is superseded or out of date, and a fact holds only while its note does."
+            )
+        if action == "reinforced" and not any(each.overlaps(Days.only(self.today)) for each in parts.periods):
+            self.warnings.append(f"It does not hold today, but for {parts.periods[0]}.")
         return pb.RememberResponse(
             note=file.keys(self.changes.project),
             fact=fact_id(file, parts.block_id),
@@ -99,24 +115,41 @@ class _Remembering:
             warnings=self.warnings,
         )
 
-    def _repeated(self) -> Placed | None:
+    def _repeated(self, old: Placed | None) -> Placed | None:
         """In the named note or, with none named, anywhere. `Owner: Dana` may be news in each of two notes."""
         if self.request.identifier:
             notes = list(filter(None, [targets.find(self.site, self.request.identifier)]))
         else:
-            notes = [
-                each
-                for each in facts.notes_that_may_say(self.site, _statement(self.said.fact))
-                if not each.locked
-            ]
-        found = (placed for note in notes for placed in facts.facts_of(self.changes.read, note))
-        return next((each for each in found if self.said.is_repeat_of(each.fact, self.today)), None)
+            notes = facts.notes_that_may_say(self.site, _statement(self.said.fact))
+            if old:
+                # `Uses Postgres` in a note on something else cannot take over from this note's fact.
+                inbox = fold(parent_of(_inbox(self.site, self.today)))
+                notes = [old.file, *(each for each in notes if fold(parent_of(each.path)) == inbox)]
+            notes = [each for each in notes if not each.locked]
+        for note in notes:
+            said = facts.facts_of(self.changes.read, note)
+            repeated = next((each for each in said if self.said.is_repeat_of(each.fact, self.today)), None)
+            if repeated and (self.request.identifier or self._stands(note)):
+                return repeated
+        return None
 
     def _target(self, old: Placed | None) -> File | str:
         if self.request.identifier:
             return writing.existing_or_new(self.site, self.request.identifier)
+        if old and self._stands(old.file):
+            return old.file
         inbox = _inbox(self.site, self.today)
-        return old.file if old else file_at(self.site.connection, self.site.project, inbox) or inbox
+        return file_at(self.site.connection, self.site.project, inbox) or inbox
+
+    def _stands(self, note: File) -> bool:
+        """Whether it has no successor, and holds today or on the later day that the fact begins."""
+        head = read_head(note.path, decode(self.changes.read(note.checksum)).text)
+        day = Days.only(max(self.today, self.said.days.start or self.today))
+        if not all(time.days.overlaps(day) for time in claims_of_note(head.properties).times):
+            return False
+        project = self.site.project
+        successor = dict(supersessions(self.site.connection, project.reach, [project.id]))
+        return note.id not in successor or note.id in in_loops(successor)
 
     def _ended(self, old: Placed, known: Placed | None, new: Parts) -> Parts | None:
         if known and (known.file, known.fact.start) == (old.file, old.fact.start):

@@ -33,6 +33,7 @@ def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
     tags = list(request.tags) if request.has_tags else None
     note_type = request.note_type or None
     require_dates(metadata)
+    identifiers.require_whole_note(request.identifier, "overwrite")
 
     def apply(changes: Changeset) -> pb.WriteResponse:
         warnings: list[str] = []

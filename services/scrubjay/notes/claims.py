@@ -29,6 +29,11 @@ class Claims:
     # The block id of the fact that took its place.
     superseded_by: str | None = None
 
+    @property
+    def is_ended_by_hand(self) -> bool:
+        """Marked as superseded, with no day given."""
+        return bool(self.superseded_by) and not any(time.end for time in self.times if time.is_lasting)
+
 
 def claims_of_fact(fact: Observation) -> Claims:
     fields = {name.lower(): value for name, value in fact.fields.items()}

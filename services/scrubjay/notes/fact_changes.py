@@ -8,10 +8,12 @@ from datetime import date
 from scrubjay.notes.days import Days
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.facts import Fact, facts_in, statement_of, with_fields, with_periods
-from scrubjay.notes.observations import Parts, context_start
+from scrubjay.notes.observations import Parts, categories_agree, context_start
+from scrubjay.notes.times import KINDS
 
 _DEFAULT_CATEGORY = "fact"
 _BULLET = re.compile(r"\A[-*+] +")
+_QUALIFIER = re.compile(rf"@(?:{'|'.join(KINDS)})[:\[(]\S*")
 # The later of two sources outranks the earlier.
 _AUTHORITY = (None, "external", "agent", "system", "user")
 
@@ -32,6 +34,8 @@ class Said:
         own, theirs = set(self.fact.observation.tags), set(other.observation.tags)
         return (
             statement_of(other.observation) == statement_of(self.fact.observation)
+            and categories_agree(self.category, other.observation.category)
+            and not other.claims.is_ended_by_hand
             and (own <= theirs or theirs <= own)
             and any(each.overlaps(self.period(today)) for each in other.periods)
         )
@@ -57,6 +61,10 @@ def read_statement(text: str, category: str | None) -> tuple[Fact, str | None]:
             f"The text holds the field {next(iter(own))}. Leave it out; source and trust are arguments."
         )
     parts = facts[0].parts
+    if typed_time := _QUALIFIER.match(parts.words):
+        raise NoteError(
+            f"{typed_time[0][:80]!r} names no time. Write it as @due:2026-03-04 or @effective[2026-03-04,)."
+        )
     if parts.block_id:
         # Ours goes after it, and leaves it as text.
         return facts_in(f"- {parts} ^id")[0], category

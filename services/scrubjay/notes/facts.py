@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from io import StringIO
 
 from scrubjay.notes import edits
 from scrubjay.notes.claims import Claims, claims_of_fact
@@ -12,7 +13,7 @@ from scrubjay.notes.days import Days
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.head import read_head
 from scrubjay.notes.lines import line_at, newline_of, start_of_line, start_of_next_line
-from scrubjay.notes.observations import Observation, Parts, observation_of, parts_of
+from scrubjay.notes.observations import Observation, Parts, observation_of, parts_of, without_closing_tags
 from scrubjay.notes.outline import Outline
 from scrubjay.notes.seams import terminated
 from scrubjay.notes.sections import sections_of
@@ -20,7 +21,7 @@ from scrubjay.notes.sections import sections_of
 # `<note>#^<block id>`
 FACT_ID = re.compile(r"(?:#|%23)(?:\^|%5[eE])([A-Za-z0-9-]+)(?=(?:\|[^\]]*)?\]\]\s*\Z|\s*\Z)")
 _FACT_SECTIONS = ("observations", "facts")
-_LAST_TAGS = re.compile(r"(?: #[^\s#\d][^\s#]*)+\Z")
+_NESTING = re.compile(r"[ \t]{2,}|\t")
 _STOPS = re.compile(r"[,;:.!]+(?=\s|\Z)|[。！，；]")
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -68,7 +69,7 @@ def split_fact_id(identifier: str) -> tuple[str, str]:
 
 def statement_of(fact: Observation) -> str:
     """A hash of what it says, whatever its case, spacing, stops, category and closing tags."""
-    words = f"{_LAST_TAGS.sub('', ' '.join(fact.text.split()))} {fact.context or ''}"
+    words = f"{without_closing_tags(fact.text)} {fact.context or ''}"
     folded = _STOPS.sub(" ", unicodedata.normalize("NFKC", words).casefold().translate(_QUOTES))
     return hashlib.blake2b(" ".join(folded.split()).encode(), digest_size=12).hexdigest()
 
@@ -95,9 +96,19 @@ def rewritten(text: str, fact: Fact, parts: Parts) -> str:
 
 
 def without_fact(text: str, fact: Fact) -> str:
-    """What is nested under it stays."""
+    """What is nested under it takes its place. Left indented, it would be code, or another item's."""
     start = start_of_line(text, fact.start)
-    return text[: start + text.startswith("\ufeff", start)] + text[start_of_next_line(text, fact.end) :]
+    start += text.startswith("\ufeff", start)
+    indent = text[start : fact.start].removesuffix(text[start : fact.start].lstrip(" \t>"))
+    after, nested = list(StringIO(text[start_of_next_line(text, fact.end) :], newline="")), ""
+    for index, line in enumerate(after):
+        if line.strip(" \t>\r\n"):
+            if not nested and line.startswith(indent) and (more := _NESTING.match(line, len(indent))):
+                nested = line[: more.end()]
+            if not (nested and line.startswith(nested)):
+                break
+            after[index] = indent + line.removeprefix(nested)
+    return text[:start] + "".join(after)
 
 
 def with_periods(parts: Parts, periods: Sequence[Days]) -> Parts:

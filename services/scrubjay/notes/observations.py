@@ -22,6 +22,8 @@ _WRAP = re.compile(r"(?<![ \t])[ \t]*\n[ \t>]*")
 _CATEGORY = re.compile(r"\[([^\[\]\0]{1,100})\](?![(\[:])\s*")
 # A task box, clock time, footnote, callout, inline field, or a date or number.
 _NOT_CATEGORY = re.compile(r"[ -~]\Z|\d{1,2}:\d\d|[\^!]|.*::|[\W\d_]*\Z")
+_GENERAL_CATEGORIES = ("fact", "note", "decision", "preference")
+_CLOSING_TAG = re.compile(r"#[^#\d][^#]*")
 _DIRECTIVE = re.compile(r"(?<!\S)#bm:links_to(?!\S)")
 _FIELD = re.compile(r"(?<!\S)(?:\[([^\[\]:\0]+)::([^\[\]]*)\]|\(([^():\0]+):: ([^()]*)\))")
 # Obsidian's rule: anything but white space and punctuation, though `_`, `-`, `/` and emoji joiners are fine.
@@ -117,6 +119,19 @@ def observation_of(parts: Parts, line: int) -> Observation | None:
 def without_bookkeeping(plain: str) -> str:
     """A fact's words for the indexes. Otherwise every fact would match `agent`, and change when confirmed."""
     return " ".join(_BOOKKEEPING.sub("", plain).split())
+
+
+def without_closing_tags(text: str) -> str:
+    words = text.split()
+    while len(words) > 1 and _CLOSING_TAG.fullmatch(words[-1]):
+        words.pop()
+    return " ".join(words)
+
+
+def categories_agree(one: str | None, other: str | None) -> bool:
+    """`[likes] nuts` is not `[avoids] nuts`, but a decision may be said again as a fact."""
+    names = {(name or "fact").casefold() for name in (one, other)}
+    return len(names) == 1 or not names.isdisjoint(_GENERAL_CATEGORIES)
 
 
 def context_start(text: str) -> int | None:

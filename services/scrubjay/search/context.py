@@ -15,6 +15,7 @@ from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import Project, find_project
 from scrubjay.catalog.tables import observations, properties
 from scrubjay.catalog.values import page_of
+from scrubjay.notes.facts import split_fact_id
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.freshness import wait_for_parse
 from scrubjay.search.graph import Graph
@@ -42,7 +43,7 @@ def context(catalog: Catalog, request: pb.ContextRequest) -> pb.ContextResponse:
         fresh=fresh, warnings=[] if fresh else ["Indexing is incomplete, so facts may be missing."]
     )
     with catalog.reading() as connection:
-        file = identifiers.find(connection, project, request.identifier)
+        file = identifiers.find(connection, project, split_fact_id(request.identifier)[0])
         if file:
             # One note has no further pages, so `page` turns the pages of its lists.
             response.results.append(_describe(connection, project, file, request, request.page))

@@ -12,6 +12,7 @@ from scrubjay.catalog.backlog import MAX_ATTEMPTS, Stage
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import backlog, files, properties
+from scrubjay.catalog.values import SECOND, now
 
 _PATIENCE = 2.0
 # More than this is an import, and is left to the indexes.
@@ -25,6 +26,7 @@ _SINGLE = (
     select(
         backlog.c.stage,
         backlog.c.file_id,
+        backlog.c.queued_at,
         files.c.version,
         properties.c.version.label("parsed"),
         properties.c.passages,
@@ -53,10 +55,13 @@ class Lag:
     behind: set[Stage]
 
 
-def wait_for_parse(catalog: Catalog, projects: Sequence[Project]) -> Lag:
-    """Wait only for the revisions that were there when the query came, so a busy note holds up nobody."""
+def wait_for_parse(catalog: Catalog, projects: Sequence[Project], settled: bool = False) -> Lag:
+    """Wait only for the revisions that were there when the query came, so a busy note holds up nobody.
+
+    With `settled`, the later stages are waited for too, until each write is a second old.
+    """
     project_ids, single = [project.id for project in projects], projects[0].reach.narrow(_SINGLE)
-    deadline, pause = time.monotonic() + _PATIENCE, 0.001
+    deadline, pause, asked_at = time.monotonic() + _PATIENCE, 0.001, now()
     wanted: dict[str, int] | None = None
     while True:
         with catalog.reading() as connection:
@@ -66,7 +71,8 @@ def wait_for_parse(catalog: Catalog, projects: Sequence[Project]) -> Lag:
             late = any(
                 (row.parsed or 0) < wanted.get(row.file_id, 0) for row in rows if row.stage == Stage.PARSE
             )
-            if not late or time.monotonic() > deadline:
+            settling = settled and any(now() - SECOND < row.queued_at <= asked_at for row in rows)
+            if not (late or settling) or time.monotonic() > deadline:
                 behind = _in_bulk(connection, project_ids) | ({Stage.PARSE} if late else set())
                 break
         time.sleep(pause)

@@ -46,9 +46,9 @@ class Sources:
     settings: Settings
 
     @contextmanager
-    def inquiry(self, request: pb.SearchRequest) -> Iterator[Inquiry]:
+    def inquiry(self, request: pb.SearchRequest, settled: bool = False) -> Iterator[Inquiry]:
         trail, area = Trail(), self._area(request)
-        lag = wait_for_parse(self.catalog, area.projects)
+        lag = wait_for_parse(self.catalog, area.projects, settled)
         trail.passed("wait for parse", len(lag.unindexed))
         with self.catalog.reading() as connection:
             yield Inquiry(self, request, Snapshot(connection), area, lag, trail)

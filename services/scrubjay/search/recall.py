@@ -11,6 +11,7 @@ from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.citing import Result
 from scrubjay.search.companions import Companions, Passage
 from scrubjay.search.confidence import confidence
+from scrubjay.search.entries import file_of
 from scrubjay.search.inquiry import Inquiry, Sources
 from scrubjay.search.narrowing import Narrowed
 from scrubjay.search.ranking import Found, Ranking
@@ -32,7 +33,8 @@ _NEARLY = 0.6
 
 
 def recall(sources: Sources, request: pb.RecallRequest) -> pb.RecallResponse:
-    with sources.inquiry(request.search) as inquiry:
+    # Whether a passage is on the topic depends on its note's vector, which comes last.
+    with sources.inquiry(request.search, settled=True) as inquiry:
         narrowed = inquiry.narrow(only_dated=False)
         ranking = narrowed and inquiry.rank(narrowed)
         if narrowed and ranking:
@@ -54,14 +56,14 @@ def _gather(inquiry: Inquiry, narrowed: Narrowed, ranking: Ranking, budget: int)
         # When the answer is known and does not hold, what merely resembles it would mislead.
         if not chosen and label != "high" and any(each == "high" for _, each in outdated):
             continue
-        if found.key in chosen or not repeats.is_new(passage.plain):
+        if found.key in chosen or not repeats.is_new(file_of(passage.key), passage.plain):
             continue
         labels.append("high" if label == "high" else "low")
         helpers = [("neighbour", each) for each in companions.neighbours(passage)]
         if len(labels) <= _WITH_LINKS:
             helpers += [("link", each) for each in companions.linked_facts(passage)]
         for via, each in [("match", passage), *helpers]:
-            if each.key not in chosen and (via == "match" or repeats.is_new(each.plain)):
+            if each.key not in chosen and (via == "match" or repeats.is_new(file_of(each.key), each.plain)):
                 place = Found(each.key, each.start_line, each.end_line, found.score)
                 chosen[each.key] = Result(place, details=pb.Hit(via=via))
                 spent += min(most_tokens(each.text) + _CITATION_TOKENS, budget // 2)

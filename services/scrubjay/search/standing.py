@@ -52,8 +52,7 @@ class Standing:
             bounds = Days(self.replaces_since, bounds.end)
         if self.replaced_by:
             bounds = bounds.until(self.replaced_by.since)
-        if self.fact.superseded_by and not any(time.end for time in own):
-            # Marked by hand, with no day given.
+        if self.fact.is_ended_by_hand:
             bounds = bounds.until(today())
         if own:
             return [TimeQualifier(time.kind, *time.days.within(bounds)) for time in own]

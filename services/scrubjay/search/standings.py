@@ -4,24 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import date, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, bindparam, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from scrubjay.catalog.files import FILE_COLUMNS, File, files_with_ids
-from scrubjay.catalog.links import link_target
 from scrubjay.catalog.lists import is_among
-from scrubjay.catalog.reach import Reach
-from scrubjay.catalog.tables import files, links, properties, standings
+from scrubjay.catalog.supersessions import in_loops, supersessions
+from scrubjay.catalog.tables import files, properties, standings
 from scrubjay.notes.claims import Claims
 from scrubjay.notes.times import TimeQualifier
 from scrubjay.search.entries import file_of
 from scrubjay.search.selection import Area
 from scrubjay.search.standing import UNMARKED, Replacement, Standing
-
-_SUPERSEDES = ["supersedes", "Supersedes"]
-_SUPERSEDED_BY = ["superseded_by", "superseded-by", "superseded by", "Superseded by"]
 
 _BY_KEY = select(standings).where(is_among(standings.c.key, "keys"))
 _OF_FILE = select(standings).where(standings.c.file_id == bindparam("file_id"))
@@ -50,10 +46,11 @@ class Standings:
         self._connection, self._area = connection, area
         self._claims: dict[str, Claims | None] = {}
         self._facts: dict[str, list[Successor]] = {}
+        self._whole: set[str] = set()
 
     def load(self, keys: Iterable[str]) -> None:
         """In one query what `of` would ask for one by one."""
-        if wanted := {each for key in keys for each in (key, file_of(key))} - self._claims.keys():
+        if wanted := {each for key in keys for each in (key, file_of(key)) if each not in self._claims}:
             self._claims |= dict.fromkeys(wanted)
             self._take(self._connection.execute(_BY_KEY, {"keys": [*wanted]}))
 
@@ -75,6 +72,14 @@ class Standings:
         self._take(rows)
         return {row.line: row.key for row in rows}
 
+    def load_facts_of(self, file: File) -> None:
+        """In one query what following a chain inside this note would ask for link by link."""
+        if file.id not in self._whole:
+            self._whole.add(file.id)
+            for key in self.keys_by_line(file.id).values():
+                if (claims := self._claims[key]) and claims.block_id:
+                    self._facts.setdefault(claims.block_id, [Successor(file, key, claims.block_id)])
+
     def of(self, key: str) -> Standing:
         file_id = file_of(key)
         self.load([key])
@@ -89,7 +94,7 @@ class Standings:
         self.load(keys)
         standing = {key: self.of(key) for key in keys}
         block_ids = {each.fact.superseded_by for each in standing.values() if each.fact.superseded_by}
-        if unknown := block_ids - self._facts.keys():
+        if unknown := {block_id for block_id in block_ids if block_id not in self._facts}:
             self._facts |= {block_id: [] for block_id in unknown}
             asked = {"project_ids": self._area.project_ids, "block_ids": [*unknown]}
             for block_id, key, *file in self._connection.execute(
@@ -118,8 +123,7 @@ class Standings:
     @cached_property
     def _replacements(self) -> dict[str, Replacement]:
         """By the old note's id. The earliest successor counts, and a ring of them for nothing."""
-        edges = self._connection.execute(_edges(self._area.reach), {"project_ids": self._area.project_ids})
-        pairs = [(to, of) if type in _SUPERSEDES else (of, to) for type, of, to in edges if to]
+        pairs = supersessions(self._connection, self._area.reach, self._area.project_ids)
         if not pairs:
             return {}
         newer = files_with_ids(self._connection, {new for _, new in pairs})
@@ -127,7 +131,7 @@ class Standings:
         successor: dict[str, str] = {}
         for old, new in sorted(pairs, key=lambda pair: (since[pair[1]], newer[pair[1]].path_key)):
             successor.setdefault(old, new)
-        looping = _in_loops(successor)
+        looping = in_loops(successor)
         return {
             old: Replacement(newer[new], since[new]) for old, new in successor.items() if old not in looping
         }
@@ -148,25 +152,3 @@ class Standings:
             stated = claims.times[0].start if claims and claims.times else None
             days[note.id] = stated or (date.fromordinal(day) if day else stored)
         return days
-
-
-@lru_cache
-def _edges(reach: Reach) -> Select[*tuple[Any, ...]]:
-    return reach.narrow(
-        select(links.c.type, links.c.file_id, link_target(reach))
-        .join_from(links, files, files.c.id == links.c.file_id)
-        .where(links.c.project_id.in_(bindparam("project_ids", expanding=True)))
-        .where(links.c.type.in_(_SUPERSEDES + _SUPERSEDED_BY))
-    )
-
-
-def _in_loops(successor: dict[str, str]) -> set[str]:
-    looping, seen = set[str](), set[str]()
-    for note in successor:
-        path = []
-        while note in successor and note not in seen:
-            seen.add(note)
-            path.append(note)
-            note = successor[note]
-        looping.update(path[path.index(note) :] if note in path else ())
-    return looping

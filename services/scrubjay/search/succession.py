@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -22,7 +22,7 @@ from scrubjay.search.standings import Standings
 from scrubjay.search.weights import STANDING
 
 _BY_SOURCE = {"user": 1.0, "external": -1.0}
-_LONGEST_CHAIN = 500
+_SHORT_CHAIN, _LONGEST_CHAIN = 5, 10_000
 _OF_A_NOTE = 3
 # Enough to show in a rounded score.
 _ABOVE = 0.001
@@ -42,17 +42,38 @@ class Succession:
     standings: Standings
     # The days that the question is about.
     asked: Days
+    # What directly follows each key that has been looked at, or nothing.
+    _next: dict[str, str] = field(default_factory=dict)
 
     def chains(self, keys: Collection[str]) -> dict[str, str]:
-        """Each superseded passage's successor, and theirs in turn. A whole note's key is its id."""
-        following: dict[str, str] = {}
-        while keys and len(following) < _LONGEST_CHAIN:
+        """For each that is superseded: the next of them in its chain, or else the chain's end.
+
+        A whole note's key is its id.
+        """
+        self._follow(keys)
+        stops, following = {*keys, *map(file_of, keys)}, {}
+        for old in stops:
+            new, passed = self._next.get(old), set[str]()
+            while new and new not in stops and new not in passed and self._next.get(new):
+                passed.add(new)
+                new = self._next[new]
+            if new:
+                following[old] = new
+        return following
+
+    def _follow(self, keys: Collection[str]) -> None:
+        for step in range(_LONGEST_CHAIN):
+            if not (keys := {key for key in keys if key not in self._next}):
+                return
             self.standings.load(keys)
             gone = [key for key in keys if self.standings.of(key).state(self.asked) == "superseded"]
-            found = {old: new.key or new.file.id for old, new in self.standings.successors(gone).items()}
-            following |= found
-            keys = set(found.values()) - following.keys()
-        return following
+            found = self.standings.successors(gone)
+            self._next.update(dict.fromkeys(keys, ""))
+            for old, new in found.items():
+                self._next[old] = new.key or new.file.id
+                if step >= _SHORT_CHAIN and new.key:
+                    self.standings.load_facts_of(new.file)
+            keys = [self._next[old] for old in found]
 
     def signals(self, keys: Sequence[str]) -> Signals:
         """None at all where no passage says anything of itself."""

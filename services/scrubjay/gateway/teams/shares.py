@@ -36,6 +36,7 @@ def create(backend: Backend, caller: Caller, arguments: api.CreateShare) -> api.
     share_id, secret, expires_at = new_id(), new_secret(), expiry_of(arguments.expires)
     with changing_access(backend, caller) as connection:
         project = find_project(connection, caller.scope, arguments.project or "", arguments.identifier)
+        identifiers.require_whole_note(arguments.identifier, "share")
         file = identifiers.resolve(connection, project, arguments.identifier)
         if not is_note(file.path):
             raise Refusal(

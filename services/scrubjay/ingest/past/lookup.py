@@ -17,6 +17,7 @@ from scrubjay.catalog.tables import files, revisions
 from scrubjay.ingest.content import describe_stored
 from scrubjay.ingest.past.revisions import REVISION_COLUMNS, Revision
 from scrubjay.ingest.store import Store
+from scrubjay.notes.facts import split_fact_id
 from scrubjay.notes.head import Head, read_head
 from scrubjay.notes.names import Rank, name_key, names_of
 from scrubjay.notes.paths import default_permalink, fold
@@ -36,6 +37,9 @@ def find(
     store: Store, connection: Connection, project: Project, identifier: str, to_change: bool = False
 ) -> Found:
     """A deleted file's exact path goes before a present file that is merely called alike."""
+    if to_change:
+        identifiers.require_whole_note(identifier, "change")
+    identifier = split_fact_id(identifier)[0]
     if file := identifiers.find(connection, project, identifier, to_change=True):
         return Found(file, is_deleted=False)
     gone = last_revisions(connection, _gone(project))

@@ -9,6 +9,8 @@ from datetime import date
 from functools import cached_property
 from itertools import accumulate
 
+from scrubjay.notes.claims import claims_of_fact
+from scrubjay.notes.days import Days
 from scrubjay.notes.head import Head
 from scrubjay.notes.lines import line_offsets
 from scrubjay.notes.link_syntax import LINKS_TO, Link, wiki_target_span
@@ -122,9 +124,11 @@ def most_at_once(values: Sequence[Value]) -> int:
 
 
 def _stated(observation: Observation, today: date) -> Value:
-    ranges = [each for each in observation.times if each.is_lasting]
-    start = max([today, *(each.start for each in ranges if each.start)])
-    end = min([date.max, *(each.end for each in ranges if each.end)])
+    ahead = Days(today, today if claims_of_fact(observation).is_ended_by_hand else date.max)
+    ranges = [each.days.within(ahead) for each in observation.times if each.is_lasting] or [ahead]
+    # Of several, the one in force or the next.
+    first = min(ranges, key=lambda each: (each.is_empty, each))
+    start, end = first.start or today, first.end or date.max
     words, tags = observation.text.split(" "), {f"#{tag}" for tag in observation.tags}
     while len(words) > 1 and (words[-1] in tags or not words[-1]):
         words.pop()
