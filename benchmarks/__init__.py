@@ -1,1 +1,1 @@
-"""Measures Scrubjay from outside. docs/search.md and docs/sync.md have the methods and the current figures."""
+"""Measures Scrubjay from outside. docs/search.md and docs/sync.md have the methods and figures."""

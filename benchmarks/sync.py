@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 import uuid
-from pathlib import Path
 
 from benchmarks.server import command, scratch_home
 from scrubjay.client.connection import default_server
