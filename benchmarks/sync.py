@@ -48,7 +48,6 @@ def main() -> None:
         command("project", "add", name)
         try:
             measure("First upload", "ann")
-            command("status", "--wait", "--project", name)
             measure("First download", "bob")
             for _ in range(3):
                 measure("Nothing changed", "bob")
