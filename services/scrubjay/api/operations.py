@@ -16,8 +16,11 @@ from scrubjay.api import (
     history,
     journal,
     keys,
+    memory,
+    note_schemas,
     projects,
     reading,
+    recall,
     search,
     shares,
     snapshots,
@@ -26,8 +29,10 @@ from scrubjay.api import (
 from scrubjay.api.base import Operation
 
 TOOLS: tuple[Operation[Any, Any], ...] = (
+    recall.RECALL,
     search.SEARCH,
     reading.READ,
+    memory.REMEMBER,
     writing.WRITE,
     writing.EDIT,
     writing.MOVE,
@@ -36,6 +41,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     finding.FIND,
     context.CONTEXT,
     history.HISTORY,
+    note_schemas.SCHEMA,
     projects.PROJECT,
     projects.PROJECT_DELETE,
 )

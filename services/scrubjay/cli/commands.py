@@ -17,7 +17,9 @@ from scrubjay.cli import (
     keys,
     projects,
     prune,
+    remembering,
     run,
+    schemas,
     short_forms,
     snapshots,
     teams,
@@ -28,6 +30,7 @@ app = typer.Typer(
 )
 app.add_typer(run.app)
 app.add_typer(short_forms.app)
+app.add_typer(remembering.app)
 app.add_typer(health.app)
 app.add_typer(doctor.app)
 app.add_typer(history.app)
@@ -36,6 +39,7 @@ app.add_typer(prune.app)
 app.add_typer(backups.app)
 app.add_typer(projects.app, name="project")
 app.add_typer(inspect.app, name="inspect")
+app.add_typer(schemas.app, name="schema")
 app.add_typer(teams.app)
 app.add_typer(keys.app, name="key")
 app.add_typer(cloud.app, name="cloud")

@@ -10,22 +10,37 @@ from scrubjay.api.backups import Backup, RestoreAccounts, RestoredAccounts, Rest
 from scrubjay.api.base import A, Arguments, Operation, R, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
-from scrubjay.gateway import doctor, forgetting, health, history, journal, projects, reads, snapshots, writes
+from scrubjay.gateway import (
+    doctor,
+    forgetting,
+    health,
+    history,
+    journal,
+    projects,
+    reads,
+    recall,
+    remembering,
+    snapshots,
+    writes,
+)
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups import accounts, rebuilding, restoring, writing
 from scrubjay.gateway.refusals import refusing_outages
+from scrubjay.gateway.schemas import schema_report
 from scrubjay.gateway.teams import audit, keys, members, shares, workspaces
 from scrubjay.notes.paths import slugify
 
 _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "write": writes.write,
     "edit": writes.edit,
+    "remember": remembering.remember,
     "move": writes.move,
     "delete": writes.delete,
     "read": reads.read,
     "list": reads.list_folder,
     "search": reads.find_passages,
+    "recall": recall.recall,
     "find": reads.find_files,
     "chunks": reads.chunks,
     "context": reads.follow_links,
@@ -43,6 +58,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "changes": journal.changes,
     "commit": journal.commit,
     "history": history.versions,
+    "schema": schema_report,
     "undo": history.undo,
     "create_snapshot": snapshots.create,
     "list_snapshots": snapshots.list_all,

@@ -14,11 +14,13 @@ from scrubjay.ingest import (
     progress,
     projects,
     reading,
+    remembering,
     transfers,
     writing,
 )
 from scrubjay.ingest.backups import service as backups
 from scrubjay.ingest.past import forgetting, snapshots, undo, versions
+from scrubjay.ingest.schemas import labelling, reports
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
 from scrubjay.runtime.background import Background
@@ -30,17 +32,20 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
     background.repeat(
         "collect", partial(collecting.collect_everywhere, store, background), pause=24 * 3600, delay=600
     )
+    background.repeat("label_files", partial(labelling.catch_up, store, background), pause=600)
     backups.serve(server, background, store)
     server.add(
         DESCRIPTOR.services_by_name["IngestService"],
         Write=partial(writing.write, store),
         Edit=partial(writing.edit, store),
+        Remember=partial(remembering.remember, store),
         Move=partial(moving.move, store),
         Delete=partial(moving.delete, store),
         Locate=partial(reading.locate, store),
         Read=partial(reading.read, store),
         List=partial(listing.list_folder, store),
         Recent=partial(listing.recent, store),
+        Schema=partial(reports.report, store),
         Commit=partial(journal.commit, store),
         Changes=partial(feed.changes_since, store),
         Upload=partial(transfers.upload, store),
