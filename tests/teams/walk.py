@@ -99,6 +99,9 @@ def attempts(known):
             for command in ("validate", "infer", "diff")
             for subject in ({}, {"note_type": "note"}, {"identifier": "Budget"})
         ],
+        "graph": [*({"path": each} for each in folders), *({"identifier": n, "depth": 3} for n in names[:5])],
+        "orphans": [{}],
+        "tidy": [{}, {"path": "hr"}],
         "project": [
             {"command": "list"},
             *({"command": "recent", "items": each} for each in ("notes", "tasks")),
@@ -148,7 +151,8 @@ def attempts(known):
         ],
         "delete": [{"identifier": name} for name in ["ledger#^theirs", *names[1:]]]
         + [{"path": "hr", "recursive": True}],
-        "undo": [{"key": "owner", "since": "1d"}],
+        "apply_tidy": [{}, {"path": "hr"}],
+        "undo": [{"key": "owner", "since": "1d"}, {"commit": "unknown"}],
         "create_snapshot": [{}],
         "restore_snapshot": [{"snapshot": "mark", "delete_new": True}],
         "delete_snapshot": [{"snapshot": "mark"}],

@@ -15,6 +15,7 @@ from scrubjay.ingest import (
     projects,
     reading,
     remembering,
+    tidying,
     transfers,
     writing,
 )
@@ -41,6 +42,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         Remember=partial(remembering.remember, store),
         Move=partial(moving.move, store),
         Delete=partial(moving.delete, store),
+        ApplyTidy=partial(tidying.apply_tidy, store),
         Locate=partial(reading.locate, store),
         Read=partial(reading.read, store),
         List=partial(listing.list_folder, store),

@@ -8,6 +8,7 @@ from grpc import aio as _aio
 from scrubjay.rpc.v1 import history_pb2 as _history_pb2
 from scrubjay.rpc.v1 import ingest_pb2 as _ingest_pb2
 from scrubjay.rpc.v1 import schema_pb2 as _schema_pb2
+from scrubjay.rpc.v1 import tidying_pb2 as _tidying_pb2
 import abc as _abc_1
 import grpc as _grpc
 import sys
@@ -40,6 +41,7 @@ class IngestServiceStub:
     Remember: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RememberRequest, _ingest_pb2.RememberResponse]
     Move: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.MoveRequest, _ingest_pb2.MoveResponse]
     Delete: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.DeleteRequest, _ingest_pb2.DeleteResponse]
+    ApplyTidy: _grpc.UnaryUnaryMultiCallable[_tidying_pb2.ApplyTidyRequest, _tidying_pb2.ApplyTidyResponse]
     Locate: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]
     """Finds the path that a mutation is about to touch."""
     Read: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]
@@ -84,6 +86,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     Remember: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RememberRequest, _ingest_pb2.RememberResponse]  # type: ignore[assignment]
     Move: _aio.UnaryUnaryMultiCallable[_ingest_pb2.MoveRequest, _ingest_pb2.MoveResponse]  # type: ignore[assignment]
     Delete: _aio.UnaryUnaryMultiCallable[_ingest_pb2.DeleteRequest, _ingest_pb2.DeleteResponse]  # type: ignore[assignment]
+    ApplyTidy: _aio.UnaryUnaryMultiCallable[_tidying_pb2.ApplyTidyRequest, _tidying_pb2.ApplyTidyResponse]  # type: ignore[assignment]
     Locate: _aio.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]  # type: ignore[assignment]
     """Finds the path that a mutation is about to touch."""
     Read: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]  # type: ignore[assignment]
@@ -155,6 +158,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.DeleteRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.DeleteResponse, _abc.Awaitable[_ingest_pb2.DeleteResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ApplyTidy(
+        self,
+        request: _tidying_pb2.ApplyTidyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tidying_pb2.ApplyTidyResponse, _abc.Awaitable[_tidying_pb2.ApplyTidyResponse]]: ...
 
     @_abc_1.abstractmethod
     def Locate(
