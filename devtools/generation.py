@@ -95,7 +95,7 @@ def make(folder: Path) -> None:
 
 def main() -> None:
     if len(sys.argv) != 2 or (GENERATIONS / sys.argv[1]).exists():
-        sys.exit(f"Give the name of a new folder in {GENERATIONS.relative_to(ROOT)}, such as the version.")
+        sys.exit(f"Give the name of a new folder in {GENERATIONS.relative_to(ROOT)}, such as catalog-0004.")
     make(GENERATIONS / sys.argv[1])
 
 

@@ -39,6 +39,7 @@ def assert_history(holder, project, expected):
     project.settle()
     assert (project.found("kilos"), project.links("Alliums")) == (["beds/Leeks.md"], ["heaps/Compost.md"])
     assert holder.call("doctor", project=project.id)["findings"] == []
+    assert holder.call("remember", project=project.id, text="Eleven kilos")["action"] == "reinforced"
     holder.call("restore_snapshot", project=project.id, snapshot="autumn")
     assert {"Compost.md", "Frost.md"} < set(project.paths())
     assert project.stored("beds/Leeks.md").endswith(b"mulch the bed\n")

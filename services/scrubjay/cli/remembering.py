@@ -52,7 +52,7 @@ def remember(
     from scrubjay.api.memory import REMEMBER
 
     text = " ".join(filter(None, [text, *(words or [])]))
-    given = {
+    given: dict[str, object] = {
         "identifier": identifier,
         "category": category,
         "tags": tags and ",".join(tags),
@@ -71,9 +71,8 @@ def remember(
     proposals = _proposals(transcript)
     results: list[dict[str, object]] = [each._asdict() for each in proposals]
     if store and proposals:
-        given = {name: value for name, value in given.items() if value} | {
-            "project": or_default(project, identifier)
-        }
+        given = {name: value for name, value in given.items() if value}
+        given["project"] = or_default(project, identifier)
     for result in results:
         lines = [f"- [{result['category']}] {result['text']} (from the {result['source']})"]
         if store:
