@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from scrubjay.notes.errors import NoteError
+from scrubjay.notes.fact_changes import read_statement
 from scrubjay.notes.secrets import mask
 from scrubjay.transfer.transcripts import Turn
 
@@ -87,6 +89,15 @@ def propose(turns: Iterable[Turn]) -> list[Proposal]:
     return list(proposals.values())
 
 
+def _can_be_stored(sentence: str) -> bool:
+    """One that is refused would stop the rest from being stored."""
+    try:
+        read_statement(sentence, None)
+    except NoteError:
+        return False
+    return True
+
+
 def _statements(text: str) -> Iterator[tuple[str, str]]:
     for typed in _SENTENCE_END.split(_NOT_SAID.sub("\n", text)):
         sentence = _OPENING.sub("", " ".join(typed.replace("**", "").split())).rstrip(".! ")
@@ -96,7 +107,7 @@ def _statements(text: str) -> Iterator[tuple[str, str]]:
         if _NOT_ASSERTED.search(sentence) or _POINTS_BACK.search(sentence) or mask(sentence) != sentence:
             continue
         category = next((name for name, rule in _CATEGORIES.items() if rule.search(sentence)), None)
-        if category or is_told:
+        if (category or is_told) and _can_be_stored(sentence):
             yield (
                 category or "fact",
                 _LOWER_CASE_WORD.sub(lambda word: word[0].capitalize(), sentence),

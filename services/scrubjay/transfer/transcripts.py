@@ -5,11 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from scrubjay.notes.errors import NoteError
-from scrubjay.notes.lines import BOM, LINE_END
+from scrubjay.notes.lines import BOM, LINE_END, line_at
 
 _PEOPLE = ("user", "human", "me", "you")
 _AGENTS = ("assistant", "agent", "ai", "claude", "chatgpt", "codex", "model")
@@ -22,7 +21,10 @@ _SPEAKER = re.compile(
 )
 # These open a statement, and are nobody's name.
 _LABELS = ("decision", "note", "remember", "fact", "preference", "important", "fyi", "update", "summary")
-_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_JSON_START = re.compile(r'(?:\[\s*)?\{\s*"')
+# JSON that was pasted may have a fence or comments around it.
+_BETWEEN_DOCUMENTS = re.compile(r"(?:\s|(?://|# |```)[^\r\n]*)*+")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]")
 
 
 class Turn(NamedTuple):
@@ -40,8 +42,8 @@ class Turn(NamedTuple):
 
 
 def read_turns(text: str) -> list[Turn]:
-    text = text.removeprefix(BOM)
-    turns = _json_turns(text) if _JSON_START.match(text) else _text_turns(text)
+    text = _CONTROLS.sub("", text.removeprefix(BOM))
+    turns = _json_turns(text) if _JSON_START.match(text, _skipped(text, 0)) else _text_turns(text)
     return [turn for turn in turns if turn.speaker not in _MACHINERY and turn.text.strip()]
 
 
@@ -63,17 +65,29 @@ def _text_turns(text: str) -> Iterator[Turn]:
 
 
 def _json_turns(text: str) -> list[Turn]:
-    documents = []
-    try:
-        documents.append(json.loads(text))
-    except (ValueError, RecursionError):
-        for line in text.split("\n"):
-            # A host may be in the middle of its last line.
-            with suppress(ValueError, RecursionError):
-                documents.append(json.loads(line))
-    if turns := [turn for document in documents for turn in _messages(document, depth=0)]:
+    if turns := [turn for document in _documents(text) for turn in _messages(document, depth=0)]:
         return turns
     raise NoteError("It starts as JSON, but holds no readable message with a role and a content.")
+
+
+def _documents(text: str) -> Iterator[object]:
+    """One, or one on each line. A host may be in the middle of the last."""
+    decoder, position = json.JSONDecoder(), 0
+    while (position := _skipped(text, position)) < len(text):
+        try:
+            document, position = decoder.raw_decode(text, position)
+        except RecursionError:
+            raise NoteError(f"The JSON on line {line_at(text, position)} is nested too deeply.") from None
+        except json.JSONDecodeError as error:
+            if LINE_END.search(text[position:].rstrip()):
+                raise NoteError(f"Line {line_at(text, error.pos)} is not valid JSON: {error.msg}.") from None
+            return
+        yield document
+
+
+def _skipped(text: str, position: int) -> int:
+    found = _BETWEEN_DOCUMENTS.match(text, position)
+    return found.end() if found else position
 
 
 def _messages(value: object, depth: int) -> Iterator[Turn]:
@@ -81,7 +95,7 @@ def _messages(value: object, depth: int) -> Iterator[Turn]:
         yield from (turn for each in value for turn in _messages(each, depth + 1))
     elif isinstance(value, dict) and depth < 5 and not (value.get("isMeta") or value.get("isSidechain")):
         if isinstance(role := value.get("role") or value.get("sender"), str):
-            yield Turn(role.lower(), _text_of(value.get("content") or value.get("text")))
+            yield Turn(role.lower(), _CONTROLS.sub("", _text_of(value.get("content") or value.get("text"))))
         for name in ("messages", "chat_messages", "message", "payload"):
             yield from _messages(value.get(name), depth + 1)
 
