@@ -56,6 +56,7 @@ def test_a_facts_life(project):
 def test_a_handwritten_fact_in_another_note_is_superseded_in_one_commit(project):
     before = "# Café\r\n\r\n- [hours] Opens at 8\r\n- [hours] Closed on Sundays\r\n"
     project.put({"Café.md": before.encode("utf-16"), "News.md": "# News\n"})
+    project.settle()
     [conflict] = project.call("remember", text="The café opens at 9", identifier="News")["conflicts"]
     assert "fact" not in conflict
     new = project.call(

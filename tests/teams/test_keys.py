@@ -32,7 +32,13 @@ def test_a_read_only_key_or_viewer_is_offered_no_write_tool(team):
         assert holder.tools() == READING
         assert holder.refused("write", title="A", content="x") == "FORBIDDEN"
         assert holder.refused("project", command="create", name="more") == "FORBIDDEN"
-    assert team.key("writer").tools() == READING | {"bm_write", "bm_edit", "bm_move", "bm_delete"}
+    assert team.key("writer").tools() == READING | {
+        "bm_write",
+        "bm_edit",
+        "bm_move",
+        "bm_delete",
+        "bm_remember",
+    }
 
 
 def test_a_key_follows_its_owners_role_grants_and_membership(team):
