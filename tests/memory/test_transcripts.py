@@ -83,11 +83,11 @@ def test_json_lines_as_they_are_pasted_or_damaged():
     for text in ("\r".join(lines), f"```json\n{FORMS['codex']}\n```\n", f"// saved\n{FORMS['messages']}"):
         assert propose(read_turns(text)) == EXPECTED
     with pytest.raises(NoteError, match="Line 2 is not valid JSON"):
-        read_turns("\n".join([lines[0], lines[1].replace("}}", "},}"), *lines[2:]]))
+        read_turns("\n".join([lines[0], lines[1].replace("}}", "},}"), ""]))
 
 
 def test_nothing_is_proposed_that_could_not_be_stored():
-    text = "\x1b[32mUser:\x1b[0m I prefer tea.\0\nI prefer trust [trust:: 1] always."
+    text = "\x1b[32mUser:\x1b[0m\xa0I prefer tea.\0\nI prefer trust [trust:: 1] always."
     assert [each.text for each in propose(read_turns(text))] == ["I prefer tea"]
 
 

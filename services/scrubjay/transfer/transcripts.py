@@ -42,7 +42,7 @@ class Turn(NamedTuple):
 
 
 def read_turns(text: str) -> list[Turn]:
-    text = _CONTROLS.sub("", text.removeprefix(BOM))
+    text = _CONTROLS.sub("", text.removeprefix(BOM)).replace("\xa0", " ")
     turns = _json_turns(text) if _JSON_START.match(text, _skipped(text, 0)) else _text_turns(text)
     return [turn for turn in turns if turn.speaker not in _MACHINERY and turn.text.strip()]
 
@@ -79,7 +79,7 @@ def _documents(text: str) -> Iterator[object]:
         except RecursionError:
             raise NoteError(f"The JSON on line {line_at(text, position)} is nested too deeply.") from None
         except json.JSONDecodeError as error:
-            if LINE_END.search(text[position:].rstrip()):
+            if LINE_END.search(text, position):
                 raise NoteError(f"Line {line_at(text, error.pos)} is not valid JSON: {error.msg}.") from None
             return
         yield document
