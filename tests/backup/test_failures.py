@@ -99,7 +99,9 @@ def test_a_backup_starts_again_when_history_is_pruned_under_it(embedded, tmp_pat
     project, attempts = embedded.new_project(), []
     # More than every buffer on the way holds, and stored before the version that is pruned.
     ballast = random.Random(0).randbytes(48 << 20)
-    old = next(text for text in map(str, range(10**6)) if sha256(text.encode()) > "ffff")
+    # Too large to be read ahead.
+    texts, first = (f"{number}\n" + " " * 300_000 for number in range(10**4)), sha256(ballast)
+    old = next(text for text in texts if sha256(text.encode()) > first)
     put_large(project, "ballast.raw", ballast)
     project.put({"Note.md": old})
     project.call("edit", identifier="Note", command="append", content="new")

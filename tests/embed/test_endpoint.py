@@ -41,6 +41,7 @@ def test_search_ranks_through_an_endpoint_and_outlasts_its_outage(new_home, endp
     assert endpoint.key not in said + (product.home / "server.log").read_text()
 
 
+@pytest.mark.full
 def test_a_changed_model_embeds_anew_while_search_answers_and_vectors_never_mix(new_home, endpoint):
     product = new_home()
     project = planted(product.new_project())

@@ -142,11 +142,13 @@ def test_a_refused_file_is_offered_once(new_engine, remote):
     assert [problem.file_path for problem in engine.status().problems] == ["bell\a.md"]
 
 
-def test_a_journal_from_another_epoch_deletes_nothing(new_engine, unbound, tmp_path):
-    engine = new_engine({"a.md": "a\n", "b.md": "b\n"})
+def test_in_another_epoch_only_a_deletion_of_our_very_version_counts(new_engine, unbound, tmp_path):
+    engine = new_engine({"deleted.md": "a\n", "missing.md": "b\n", "edited.md": "c\n"})
     engine.rescan()
-    unbound.call("delete", identifier="a.md")
-    (tmp_path / "vault/b.md").unlink()
+    for path in ("deleted.md", "edited.md"):
+        unbound.call("delete", identifier=path)
+    (tmp_path / "vault/missing.md").unlink()
+    (tmp_path / "vault/edited.md").write_text("c and more\n")
     engine.replica.state.set_fact("cursor", "another:1")
     engine.rescan()
-    assert sorted(read_files(tmp_path / "vault")) == sorted(heads(unbound)) == ["a.md", "b.md"]
+    assert sorted(read_files(tmp_path / "vault")) == sorted(heads(unbound)) == ["edited.md", "missing.md"]

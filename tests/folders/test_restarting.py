@@ -3,6 +3,8 @@
 import shutil
 import threading
 
+import pytest
+
 from tests.folders.helpers import append, eventually, has_paths, heads, held, ids, notes, problems
 from tests.support.agent import Refused
 from tests.support.project import read_files, write_files
@@ -32,6 +34,7 @@ def test_changes_made_while_the_server_is_down(new_home, tmp_path):
     assert "drive" in held(project)
 
 
+@pytest.mark.full
 def test_a_kill_among_writes_loses_nothing_and_leaves_no_litter(new_home, tmp_path):
     product = new_home(env=SHORT_LEASES)
     project = product.new_project(write_files(tmp_path / "vault", {"Log.md": "- start\n"}))

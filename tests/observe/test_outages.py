@@ -91,6 +91,6 @@ def test_a_degraded_search_is_counted_with_its_cause(servers, ports, pond, lost,
             assert stale() == 1
         else:
             wait_until(lambda: search.total("scrubjay_backlog_age_seconds", stage="lexical", lane="single"))
-            assert search.total("scrubjay_backlog_files", stage="lexical", lane="single") == 1
+            wait_until(lambda: search.total("scrubjay_backlog_files", stage="lexical", lane="single") == 1)
             wait_until(lambda: search.total("scrubjay_batches_total", stage="lexical", outcome="UNAVAILABLE"))
     pond.settle()

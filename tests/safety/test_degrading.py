@@ -14,6 +14,7 @@ def search(project, query):
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_without_embed_search_answers_by_keyword(team_project, without):
     planted(team_project)
     with without("embed"):
@@ -27,6 +28,7 @@ def test_without_embed_search_answers_by_keyword(team_project, without):
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_without_meilisearch_search_answers_by_meaning(cluster, team_project, without):
     planted(team_project)
     with without("meilisearch"):
@@ -41,12 +43,14 @@ def test_without_meilisearch_search_answers_by_meaning(cluster, team_project, wi
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_without_nats_the_sweep_carries_the_pipeline(team_project, without):
     with without("nats"):
         assert is_found_both_ways(planted(team_project))
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_writes_and_reads_need_only_ingest_blobs_and_catalog(team_project, without):
     with without("parse", "embed", "search", "nats", "meilisearch"):
         for path, text in NOTES.items():
@@ -63,12 +67,14 @@ def test_writes_and_reads_need_only_ingest_blobs_and_catalog(team_project, witho
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_without_the_blob_store_a_write_is_refused(team_project, without):
     with without("minio"):
         team_project.refused("UNAVAILABLE", "write", title="Quince", content="A quince.")
     assert team_project.call("write", title="Quince", content="A quince.")["version"] == 1
 
 
+@pytest.mark.full
 def test_with_no_model_keywords_work_until_a_fetched_folder_brings_meaning(embedded, new_home, tmp_path):
     model = tmp_path / "model"
     model.mkdir()

@@ -52,6 +52,7 @@ def test_another_workspace_sees_and_changes_nothing(servers, team_project, tmp_p
         db.execute(insert(workspaces), {"id": stranger.workspace_id, "name": new_id(), "created_at": 0})
     arguments = {"scope": stranger, "identifier": "Leeks.md", "checksum": revisions[0].checksum}
     arguments |= {"query": "leeks", "mode": "text", "page": 1, "page_size": 10, "with_files": True}
+    arguments |= {"text": "Leeks like frost", "days": "2026"}
 
     def ask(service, method, project):
         address, token = (

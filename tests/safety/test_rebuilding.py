@@ -65,6 +65,7 @@ def test_sync_embeds_changes_only(project, catalog):
     assert sum(any(vector) for vector in vectors) == 1
 
 
+@pytest.mark.full
 def test_wiped_embedded_indexes_are_refilled_unaided(embedded, bound):
     project = planted(bound())
     embedded.cli("stop")
@@ -74,6 +75,7 @@ def test_wiped_embedded_indexes_are_refilled_unaided(embedded, bound):
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_wiped_cluster_indexes_are_refilled_unaided(servers, team_project, without):
     planted(team_project)
     with without("meilisearch", "search"):

@@ -51,6 +51,7 @@ def test_an_answer_lost_on_the_way_to_the_client(embedded, bound, tmp_path):
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_ingest_dying_in_the_middle_of_a_change(servers, team_project, without):
     team_project.put({"Log.md": "# Log\n"})
     url = servers.env["SCRUBJAY_CATALOG_URL"].replace("+psycopg", "")

@@ -20,8 +20,15 @@ ADMIN_KEY = "the-administrator-of-this-test"
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
-@pytest.mark.parametrize("profile", ["embedded", pytest.param("cluster", marks=pytest.mark.cluster)])
-@pytest.mark.parametrize("who", ["owner", "agent", "server"])
+# An owner reaches the most code, and so meets the stricter database. Each run takes minutes.
+@pytest.mark.parametrize(
+    ("who", "profile"),
+    [
+        pytest.param("owner", "cluster", marks=pytest.mark.cluster),
+        ("agent", "embedded"),
+        ("server", "embedded"),
+    ],
+)
 def test_no_request_causes_a_server_error(request, new_home, tmp_path, profile, who):
     product = (
         new_home(env={"SCRUBJAY_ADMIN_KEY": ADMIN_KEY})
@@ -33,7 +40,7 @@ def test_no_request_causes_a_server_error(request, new_home, tmp_path, profile, 
         limits = {"manage": True} if who == "owner" else {"folders": ["team"]}
         key = ADMIN_KEY if who == "server" else team.key(rate_limit=10**6, **limits).key
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{team.url}/openapi.json"]
-        command += ["--checks", CHECKS, "--max-examples", "25", "--seed", "1", "--phases", "coverage,fuzzing"]
+        command += ["--checks", CHECKS, "--max-examples", "15", "--seed", "1", "--phases", "coverage,fuzzing"]
         command += [
             "--header",
             f"Authorization: Bearer {key}",

@@ -147,6 +147,7 @@ def test_the_official_client_finds_the_issuer_and_signs_in(hosted, issuer):
 
 
 @pytest.mark.cluster
+@pytest.mark.full
 def test_first_sign_ins_that_race_on_a_cluster_join_once(tmp_path):
     from devtools.cluster import Cluster
 

@@ -15,6 +15,10 @@ from tests.support.waiting import wait_until
 from tests.teams.team import Team
 from tests.teams.walk import MARKER, OURS, THEIRS, Secrets, attempts, other_routes
 
+# Thousands of calls, which take the cluster over a minute.
+ON_CLUSTER = pytest.param("cluster", marks=[pytest.mark.cluster, pytest.mark.full])
+pytestmark = pytest.mark.parametrize("product", ["embedded", ON_CLUSTER], indirect=True)
+
 
 @pytest.fixture
 def known(team):
