@@ -8,6 +8,7 @@ from scrubjay.notes.frontmatter import DEFAULT_LIMITS, FrontmatterLimits
 from scrubjay.notes.head import read_head
 from scrubjay.notes.secrets import MASK, Secret, find_secrets, mask
 
+_LONGEST_CACHED = 200
 _EXTENSION = re.compile(r"(?:\.[A-Za-z0-9]{1,8})?\Z")
 _PERMALINK = re.compile(r"(?<=[\r\n]permalink: )[^\r\n]+")
 
@@ -26,9 +27,19 @@ class MaskedNote(NamedTuple):
 
 def mask_names(path: str, title: str, permalink: str = "") -> Names:
     """A permalink is made from the other two, and respells a secret so that only a reader would know it."""
-    masked_path, masked_title = mask_path(path), mask(title)
+    masked_path, masked_title = mask_path(path), _mask_name(title)
     is_clean = (masked_path, masked_title) == (path, title)
-    return Names(masked_path, masked_title, mask(permalink) if is_clean else MASK)
+    return Names(masked_path, masked_title, _mask_name(permalink) if is_clean else MASK)
+
+
+def _mask_name(name: str) -> str:
+    """Every reply names the same notes again. A title may be as long as frontmatter is."""
+    return _mask_short(name) if len(name) <= _LONGEST_CACHED else mask(name)
+
+
+@lru_cache(maxsize=4096)
+def _mask_short(name: str) -> str:
+    return mask(name)
 
 
 @lru_cache(maxsize=4096)

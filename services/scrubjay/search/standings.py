@@ -82,7 +82,8 @@ class Standings:
 
     def of(self, key: str) -> Standing:
         file_id = file_of(key)
-        self.load([key])
+        if key not in self._claims or file_id not in self._claims:
+            self.load([key])
         note, fact = self._claims[file_id], self._claims[key] if key != file_id else None
         replaced_by, replaces_since = self._replacements.get(file_id), self._replacing.get(file_id)
         if not (note or fact or replaced_by or replaces_since):
