@@ -54,14 +54,12 @@ class Recalled(Warned):
             ]
             return encode({"items": rows})
         # Every line of a note is quoted, so none can pass for a citation or its marks.
-        return "\n".join(
-            line
-            for item in items
-            for line in [
-                " ".join(filter(None, [self._citation(item), _about(item) and f"({_about(item)})"])),
-                *(f"> {each}" for each in _lines(item)),
-            ]
-        )
+        lines = []
+        for item in items:
+            citation, about = self._citation(item), _about(item)
+            lines.append(f"{citation} ({about})" if about else citation)
+            lines += [f"> {each}" for each in _lines(item)]
+        return "\n".join(lines)
 
     def _citation(self, item: Hit) -> str:
         return _one_line(f"{item.project}: {item.citation}" if self.projects_searched > 1 else item.citation)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated, cast
 
 import typer
 
@@ -14,9 +14,6 @@ from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.team_folders import binding, chosen, only, real, team_folder, visible
 from scrubjay.cli.transfers import Folder, NameOption, finish, running
 from scrubjay.client.sync.choices import OnConflict
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 

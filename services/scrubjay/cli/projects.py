@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -18,9 +18,6 @@ from scrubjay.cli.calling import (
 from scrubjay.cli.output import show
 from scrubjay.cli.project_folders import Name, OptionalName, VisibilityOption
 from scrubjay.client.home import Home
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer(help="Add, list and remove projects.", no_args_is_help=True)
 app.add_typer(project_folders.app)

@@ -32,7 +32,7 @@ def recall(backend: Backend, caller: Caller, arguments: Recall) -> Recalled:
     reply = _filled(empty, found.results, arguments.max_tokens)
     if not reply.items:
         needed = _counted(empty, items=found.results[:1]).tokens
-        reason = f"The best passage needs {needed} tokens. Raise max_tokens."
+        reason = f"The best passage needs {needed} tokens. {_NO_ROOM}"
         return _without_items(empty, arguments.max_tokens, reason)
     return reply
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 from scrubjay.notes.days import Days
 from scrubjay.notes.errors import NoteError
@@ -29,11 +30,15 @@ class Said:
     source: str | None
     trust: float | None
 
+    @cached_property
+    def _statement(self) -> str:
+        return statement_of(self.fact.observation)
+
     def is_repeat_of(self, other: Fact, today: date) -> bool:
         """`Orders use #redis` and `Orders use #postgres` are not one fact."""
         own, theirs = set(self.fact.observation.tags), set(other.observation.tags)
         return (
-            statement_of(other.observation) == statement_of(self.fact.observation)
+            statement_of(other.observation) == self._statement
             and categories_agree(self.category, other.observation.category)
             and not other.claims.is_ended_by_hand
             and (own <= theirs or theirs <= own)

@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, select
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.tables import observations, passages
+from scrubjay.notes.link_syntax import LINKS_TO
 from scrubjay.search.entries import file_of
 from scrubjay.search.graph import Graph
 from scrubjay.search.inquiry import Inquiry
@@ -83,7 +84,7 @@ class Companions:
         inside = [edge for edge in edges if passage.start_line <= edge.line <= passage.end_line]
         notes = dict.fromkeys(
             edge.other
-            for edge in [*inside, *(edge for edge in edges if edge.type != "links_to")]
+            for edge in [*inside, *(edge for edge in edges if edge.type != LINKS_TO)]
             if edge.other and edge.other != file and not edge.type.lower().startswith(_NOT_FOLLOWED)
         )
         for note in islice((each for each in notes if area.covered.has(each.path_key)), _MOST_NOTES):

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
 
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.tables import files, names, properties
+from scrubjay.notes.days import today
 from scrubjay.notes.names import Rank, name_key
 from scrubjay.search.dates import agreement, named_period
 from scrubjay.search.graph import Graph
@@ -43,7 +44,7 @@ def passage_count(connection: Connection, area: Area) -> int:
 
 
 def date_agreement(connection: Connection, area: Area, text: str) -> dict[str, float]:
-    period = named_period(text, datetime.now().astimezone().date())
+    period = named_period(text, today())
     if period is None:
         return {}
     dated = select(files.c.id, properties.c.day).join(properties, properties.c.file_id == files.c.id)
