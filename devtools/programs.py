@@ -28,6 +28,7 @@ _CONDA_PACKAGES = {
     "etcd": "etcd==3.4.16",
     "docker-compose": "docker-compose==5.5.1",
     "actionlint": "actionlint==1.7.12",
+    "node": "nodejs==22.21.1",
 }
 # The first package that apt knows is taken: promtool has one of its own only in newer releases.
 _DEBIAN_PACKAGES = {
@@ -46,7 +47,8 @@ def program(name: str) -> Path:
     known = [*_DEBIAN_PACKAGES, *_CONDA_PACKAGES]
     if name not in known:
         raise Failure(f"unknown program {name}: choose from {', '.join(known)}")
-    return _on_path(name) or _fetched(name)
+    # The Node.js of a system is often older than Pi needs.
+    return (name != "node" and _on_path(name)) or _fetched(name)
 
 
 def cache_folder() -> Path:

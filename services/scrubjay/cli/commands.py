@@ -13,7 +13,9 @@ from scrubjay.cli import (
     doctor,
     health,
     history,
+    hooks,
     inspect,
+    install,
     keys,
     projects,
     prune,
@@ -45,6 +47,8 @@ app.add_typer(schemas.app, name="schema")
 app.add_typer(teams.app)
 app.add_typer(keys.app, name="key")
 app.add_typer(cloud.app, name="cloud")
+app.add_typer(install.app)
+app.add_typer(hooks.app, name="hook")
 
 
 @app.callback(invoke_without_command=True)

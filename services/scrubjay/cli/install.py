@@ -1,0 +1,5 @@
+"""`scrubjay install`."""
+
+import typer
+
+app = typer.Typer()

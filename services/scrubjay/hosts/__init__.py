@@ -1,0 +1,1 @@
+"""Connects agent hosts: their settings, hooks and skills."""
