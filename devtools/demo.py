@@ -76,17 +76,12 @@ def _slug(name: str) -> str:
 
 
 def _next_steps(home: Path, project: str, folder: Path) -> str:
-    arguments = ["mcp", "--project", project]
     variable = f"SCRUBJAY_HOME={shlex.quote(str(home))}"
-    server = {"command": _COMMAND, "args": arguments, "env": {"SCRUBJAY_HOME": str(home)}}
     return f"""
 The server is running. Agents read and write the notes in {folder}
 
-Connect Claude Code:
-  claude mcp add scrubjay --env {variable} -- {shlex.join([_COMMAND, *arguments])}
-
-Connect another agent, in its MCP settings:
-  {json.dumps({"mcpServers": {"scrubjay": server}})}
+Connect an agent (or codex, cursor, vscode and others, which --help lists; --undo takes it back):
+  {variable} {shlex.quote(_COMMAND)} install claude-code --project {shlex.quote(project)}
 
 Ask another question:
   {variable} {shlex.quote(_COMMAND)} search --project {shlex.quote(project)} "your question"

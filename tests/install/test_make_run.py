@@ -43,7 +43,11 @@ def test_make_run_answers_from_the_sample_and_then_from_own_notes(make_run, chec
     first = make_run()
     assert cited(first, sample) == "Roll Back a Deploy.md"
 
-    server = json.loads(after("in its MCP settings", first))["mcpServers"]["scrubjay"]
+    install = after("--undo takes it back)", first)
+    subprocess.run(
+        f"{install} --yes", shell=True, env=user_env | {"CLAUDE_CONFIG_DIR": str(tmp_path)}, check=True
+    )
+    server = json.loads((tmp_path / ".claude.json").read_text())["mcpServers"]["scrubjay"]
     with Agent([server["command"], *server["args"]], user_env | server["env"]) as agent:
         agent.call("write", title="Lunch", content="The team eats together on Fridays.")
     assert subprocess.check_output(["git", "status", "--porcelain"], cwd=checkout) == b""

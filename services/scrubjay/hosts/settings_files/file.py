@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from difflib import unified_diff
 from pathlib import Path
@@ -67,19 +67,26 @@ class SettingsFile:
         if self.get(keys[:-1]) is None:
             self.set(keys[:-1], {keys[-1]: value} if isinstance(keys[-1], str) else [value])
         else:
-            self.text = self._syntax.with_value(self.text, keys, value)
+            self._edit(self._syntax.with_value, keys, value)
 
     def remove(self, keys: Keys) -> None:
         if self.get(keys) is not None:
-            self.text = self._syntax.without(self.text, keys)
+            self._edit(self._syntax.without, keys)
+
+    def restyle(self, text: str) -> None:
+        """Takes this text in place of its own, if the two hold the same settings."""
+        with suppress(ValueError):
+            new, old = self._syntax.loads(text), self.get([])
+            if isinstance(new, dict) and all(new.get(name) == old.get(name) for name in new | old):
+                self.text = text
 
     def diff(self) -> str:
         old, new = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (self.original, self.text))
         lines = unified_diff(old, new, str(self.path) if self.existed else os.devnull, str(self.path), n=2)
         return "\n".join(line.rstrip("\r\n") for line in lines)
 
-    def save(self) -> None:
-        """All or nothing. A link stays a link, and the file keeps its mode, owner and encoding."""
+    def save(self, new_mode: int = 0o666) -> None:
+        """All or nothing. A link stays a link, and an old file keeps its mode, owner and encoding."""
         if not self.is_changed:
             return
         data = self._encoded()
@@ -90,7 +97,7 @@ class SettingsFile:
             if old and not os.access(target, os.W_OK):
                 raise Refusal(Code.FORBIDDEN, f"{target} is read-only, so it was not changed.")
             target.parent.mkdir(parents=True, exist_ok=True)
-            with written_aside(target, overwrite=True, mode=0o600 if old else 0o666) as draft:
+            with written_aside(target, overwrite=True, mode=0o600 if old else new_mode) as draft:
                 draft.write(data)
                 if old and os.name == "posix":
                     with suppress(PermissionError):
@@ -103,6 +110,12 @@ class SettingsFile:
         with using(self.path):
             self.path.resolve().unlink(missing_ok=True)
         self._bytes, self.original, self.text, self.existed = None, "", "", False
+
+    def _edit(self, edit: Callable[..., str], *arguments: Any) -> None:
+        try:
+            self.text = edit(self.text, *arguments)
+        except ValueError as error:
+            raise self._refusal(f"cannot take the change: {error}") from None
 
     def _encoded(self) -> bytes:
         with suppress(UnicodeError):
