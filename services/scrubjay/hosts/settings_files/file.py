@@ -47,7 +47,7 @@ class SettingsFile:
 
     def get(self, keys: Keys) -> Any:
         """None if there is no such value. A number among the keys is a position in a list."""
-        value = self._syntax.loads(self.text)
+        value: Any = self._syntax.loads(self.text)
         for depth, key in enumerate(keys):
             if value is None:
                 break
@@ -57,7 +57,7 @@ class SettingsFile:
                     "an object" if isinstance(key, str) else "a list",
                 )
                 raise self._refusal(f"has a `{name}` that is not {kind}")
-            value = value.get(key) if isinstance(key, str) else value[key] if key < len(value) else None
+            value = (value if isinstance(value, dict) else dict(enumerate(value))).get(key)
         return value
 
     def set(self, keys: Keys, value: Any) -> None:
