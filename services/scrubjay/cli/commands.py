@@ -1,4 +1,4 @@
-"""Every command, under one application."""
+"""Every command, under one application. A new one needs a line here."""
 
 from __future__ import annotations
 
@@ -7,48 +7,80 @@ from typing import Annotated
 import typer
 
 from scrubjay import __version__
-from scrubjay.cli import (
-    backups,
-    cloud,
-    doctor,
-    health,
-    history,
-    hooks,
-    inspect,
-    install,
-    keys,
-    projects,
-    prune,
-    remembering,
-    run,
-    schemas,
-    short_forms,
-    snapshots,
-    teams,
-    tidying,
-)
+from scrubjay.cli.lazy import Entry, LazyGroup
+
+SECTIONS = {
+    "Run": [
+        Entry("serve", "run", "Run the server in the foreground."),
+        Entry("stop", "run", "Stop this home's embedded server."),
+        Entry("mcp", "run", "Speak MCP to an agent."),
+    ],
+    "Agents": [
+        Entry("install", "install", "Connect an agent, such as Claude Code, Codex or Cursor."),
+        Entry("hook", "hooks", "Brief an agent at its start, and save its checkpoints."),
+    ],
+    "Projects": [
+        Entry("project", "projects", "Add, list and remove projects."),
+    ],
+    "Search and write": [
+        Entry("search", "short_forms", "Find passages, with the lines they came from."),
+        Entry("recall", "short_forms", "Get the best passages for a task, within a token budget."),
+        Entry("remember", "remembering", "Store one fact, or propose some from a conversation."),
+        Entry("tool", "short_forms", "Call any MCP tool, such as read, write or edit."),
+    ],
+    "Knowledge": [
+        Entry("schema", "schemas", "Check notes against their schemas."),
+        Entry("tidy", "tidying", "Report duplicates, broken links and expired facts."),
+        Entry("orphans", "tidying", "List the notes with no link to or from another note."),
+        Entry("graph", "tidying", "Print the notes and their links."),
+    ],
+    "History": [
+        Entry("history", "short_forms", "List, compare or restore a note's versions."),
+        Entry("undo", "history", "Take back a commit, or what a key or an agent changed."),
+        Entry("snapshot", "snapshots", "Mark a project as it is now, and go back to the mark."),
+        Entry("purge", "history", "Remove a file and all its versions for good."),
+        Entry("prune-history", "history", "Give up versions that were replaced long ago."),
+        Entry("collect", "history", "Remove now the data that nothing refers to."),
+    ],
+    "Health": [
+        Entry("status", "health", "Show how far indexing has come, and any problems."),
+        Entry("doctor", "doctor", "Compare blobs, catalog, indexes and bound folders."),
+        Entry("mend", "doctor", "Store again the blobs that `doctor` finds missing."),
+        Entry("reindex", "health", "Rebuild what is derived from the files."),
+        Entry("reset", "backups", "Drop what is derived from the files, and build it anew."),
+        Entry("inspect", "inspect", "Look inside search."),
+        Entry("model", "health", "Manage the models' files."),
+    ],
+    "In and out": [
+        Entry("export", "backups", "Write a project's current files."),
+        Entry("backup", "backups", "Save projects with their history."),
+        Entry("restore", "backups", "Check a backup, then add its projects to this server."),
+    ],
+    "Team server": [
+        Entry("cloud", "cloud", "Sign in to a team server, and sync folders with it."),
+        Entry("prune", "prune", "Delete from a team project what its folder now ignores."),
+        Entry("resync", "backups", "Make every synced folder compare its files afresh."),
+    ],
+    "Administration": [
+        Entry("workspace", "teams", "Create, list and remove workspaces."),
+        Entry("member", "teams", "Invite, list and remove members."),
+        Entry("key", "keys", "Create, list and revoke API keys."),
+        Entry("audit", "teams", "Show who changed notes and who changed access."),
+    ],
+}
+
+
+class _Commands(LazyGroup):
+    sections = SECTIONS
+
 
 app = typer.Typer(
-    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
-app.add_typer(run.app)
-app.add_typer(short_forms.app)
-app.add_typer(remembering.app)
-app.add_typer(health.app)
-app.add_typer(doctor.app)
-app.add_typer(history.app)
-app.add_typer(tidying.app)
-app.add_typer(snapshots.app, name="snapshot")
-app.add_typer(prune.app)
-app.add_typer(backups.app)
-app.add_typer(projects.app, name="project")
-app.add_typer(inspect.app, name="inspect")
-app.add_typer(schemas.app, name="schema")
-app.add_typer(teams.app)
-app.add_typer(keys.app, name="key")
-app.add_typer(cloud.app, name="cloud")
-app.add_typer(install.app)
-app.add_typer(hooks.app, name="hook")
 
 
 @app.callback(invoke_without_command=True)

@@ -1,0 +1,51 @@
+"""A group that imports a command's module only when that command is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from typing import Any, ClassVar, NamedTuple
+
+import typer
+from typer.core import TyperGroup
+
+
+class Entry(NamedTuple):
+    """A command or group on the `app` of `scrubjay.cli.<module>`, or else that `app` as a whole."""
+
+    name: str
+    module: str
+    summary: str
+
+    def load(self) -> Any:
+        parent = typer.Typer(rich_markup_mode=None)
+        parent.add_typer(import_module(f"scrubjay.cli.{self.module}").app, name=self.name)
+        group: Any = typer.main.get_group(parent).commands[self.name]
+        return group.commands.get(self.name, group)
+
+
+class _Loaded(Mapping[str, Any]):
+    def __init__(self, sections: Mapping[str, list[Entry]]) -> None:
+        self._entries = {entry.name: entry for entries in sections.values() for entry in entries}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._entries[name].load()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+class LazyGroup(TyperGroup):
+    sections: ClassVar[Mapping[str, list[Entry]]]
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"commands": _Loaded(self.sections)})
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, entries in self.sections.items():
+            with formatter.section(title):
+                formatter.write_dl([(entry.name.ljust(width), entry.summary) for entry in entries])
