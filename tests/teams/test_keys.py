@@ -16,6 +16,7 @@ READING = {
     "bm_context",
     "bm_history",
     "bm_schema",
+    "bm_man",
     "bm_project",
 }
 

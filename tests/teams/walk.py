@@ -189,6 +189,7 @@ def attempts(known):
             ]
             for name, tries in in_workspace.items()
         },
+        "man": [{}, {"page": "read"}, {"query": "note"}],
         "list_workspaces": [{}],
         "create_workspace": [{"name": "mine"}],
         "set_workspace": [{"name": known.workspace, "quota": "1"}],

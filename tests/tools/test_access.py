@@ -59,6 +59,7 @@ def test_access_read_only(project, product, http):
             "bm_context",
             "bm_history",
             "bm_schema",
+            "bm_man",
             "bm_project",
         }
         assert agent.call("read", project=project.name, identifier="A")["content"] == "leek\n"

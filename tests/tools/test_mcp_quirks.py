@@ -43,7 +43,7 @@ def test_mcp_plain_schemas(product):
     assert (
         hinted("readOnlyHint")
         == hinted("idempotentHint")
-        == {"recall", "search", "find", "read", "list", "context", "schema"}
+        == {"recall", "search", "find", "read", "list", "context", "schema", "man"}
     )
     assert hinted("destructiveHint") == {"write", "edit", "delete"}
 

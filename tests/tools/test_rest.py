@@ -31,6 +31,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("chunks", {"identifier": "A"}, 200),
         ("context", {"identifier": "A"}, 200),
         ("schema", {"command": "infer", "note_type": "note"}, 200),
+        ("man", {"page": "read"}, 200),
         ("graph", {"format": "dot"}, 200),
         ("orphans", {}, 200),
         ("tidy", {}, 200),

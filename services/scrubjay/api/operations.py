@@ -17,6 +17,7 @@ from scrubjay.api import (
     history,
     journal,
     keys,
+    manual,
     memory,
     note_schemas,
     projects,
@@ -45,6 +46,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     history.HISTORY,
     note_schemas.SCHEMA,
     projects.PROJECT,
+    manual.MAN,
     projects.PROJECT_DELETE,
 )
 OPERATIONS: tuple[Operation[Any, Any], ...] = (

@@ -27,6 +27,7 @@ _POSITIONAL = {
     "find": "path",
     "project": "command",
     "schema": "command",
+    "man": "page",
     "project_delete": "name",
 }
 

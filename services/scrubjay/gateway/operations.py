@@ -44,6 +44,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "search": reads.find_passages,
     "recall": recall.recall,
     "find": reads.find_files,
+    "man": reads.read_manual,
     "chunks": reads.chunks,
     "context": reads.follow_links,
     "graph": graph.graph,

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import cache
 
-from scrubjay.api import context, finding, reading, search
+from scrubjay.api import context, finding, manual, reading, search
 from scrubjay.api.errors import Code, Refusal, require_range
+from scrubjay.api.operations import TOOLS
 from scrubjay.catalog.scope import find_project
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
@@ -82,6 +83,10 @@ def follow_links(backend: Backend, caller: Caller, arguments: context.Context) -
             )
             reply.warnings.append(f"{note.file_path} is partial: it has more {lists}. {how} to see them.")
     return reply
+
+
+def read_manual(_backend: Backend, _caller: Caller, arguments: manual.Man) -> manual.Manual:
+    return manual.manual(TOOLS, arguments.page, arguments.query)
 
 
 def _mark_stale(
