@@ -18,6 +18,7 @@ SECTIONS = {
     "Agents": [
         Entry("install", "install", "Connect an agent, such as Claude Code, Codex or Cursor."),
         Entry("hook", "hooks", "Brief an agent at its start, and save its checkpoints."),
+        Entry("skills", "skills", "Teach an agent to take notes, resume, reflect and tidy."),
     ],
     "Projects": [
         Entry("project", "projects", "Add, list and remove projects."),
