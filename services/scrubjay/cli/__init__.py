@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from scrubjay.api.errors import Refusal
+from scrubjay.cli.hook_events import answer_host, is_hook_event
 from scrubjay.cli.output import refuse
 from scrubjay.cli.stdio import speak, stdio_flags
 
@@ -13,6 +14,8 @@ def main() -> None:
     try:
         if flags := stdio_flags(sys.argv[1:]):
             speak(flags.project, flags.read_only)
+        elif is_hook_event(sys.argv[1:]):
+            answer_host(sys.argv[2], sys.argv[3:])
         else:
             from scrubjay.cli.commands import app
 

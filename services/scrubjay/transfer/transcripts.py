@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from scrubjay.notes.errors import NoteError
@@ -13,6 +13,12 @@ from scrubjay.notes.lines import BOM, LINE_END, line_at
 _PEOPLE = ("user", "human", "me", "you")
 _AGENTS = ("assistant", "agent", "ai", "claude", "chatgpt", "codex", "model")
 _MACHINERY = ("system", "tool", "developer")
+# Pi's own roles.
+_PI_MACHINERY = ("toolresult", "bashexecution", "custom", "hookmessage", "branchsummary", "compactionsummary")
+# Claude Code's marks on entries that are not the conversation.
+_ASIDES = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
+# Hosts put these into the user's mouth.
+_HOSTS_WORDS = ("# AGENTS.md instructions", "[Request interrupted by user")
 _NAME = r"[A-Z][\w.'-]*(?: [A-Z][\w.'-]*)?"
 _ROLES = "|".join(_PEOPLE + _AGENTS + _MACHINERY)
 _SPEAKER = re.compile(
@@ -44,7 +50,35 @@ class Turn(NamedTuple):
 def read_turns(text: str) -> list[Turn]:
     text = _CONTROLS.sub("", text.removeprefix(BOM)).replace("\xa0", " ")
     turns = _json_turns(text) if _JSON_START.match(text, _skipped(text, 0)) else _text_turns(text)
-    return [turn for turn in turns if turn.speaker not in _MACHINERY and turn.text.strip()]
+    return _spoken(turns)
+
+
+def turns_in(documents: Iterable[object]) -> list[Turn]:
+    """From JSON that has been parsed already."""
+    return _spoken(turn for document in documents for turn in _messages(document, depth=0))
+
+
+def current_branch(documents: Sequence[object]) -> list[object]:
+    """Pi's log is a tree, which keeps the turns that the user has gone back on."""
+    kept: list[object] = []
+    parent, is_leaf = None, True
+    for document in reversed(documents):
+        if not (isinstance(document, dict) and "parentId" in document):
+            kept.append(document)
+        elif is_leaf or document.get("id") == parent:
+            kept.append(document)
+            parent, is_leaf = document["parentId"], False
+    return kept[::-1]
+
+
+def _spoken(turns: Iterable[Turn]) -> list[Turn]:
+    return [
+        turn
+        for turn in turns
+        if turn.speaker not in _MACHINERY + _PI_MACHINERY
+        and turn.text.strip()
+        and not turn.text.startswith(_HOSTS_WORDS)
+    ]
 
 
 def _text_turns(text: str) -> Iterator[Turn]:
@@ -65,7 +99,8 @@ def _text_turns(text: str) -> Iterator[Turn]:
 
 
 def _json_turns(text: str) -> list[Turn]:
-    if turns := [turn for document in _documents(text) for turn in _messages(document, depth=0)]:
+    documents = current_branch(list(_documents(text)))
+    if turns := [turn for document in documents for turn in _messages(document, depth=0)]:
         return turns
     raise NoteError("It starts as JSON, but holds no readable message with a role and a content.")
 
@@ -93,7 +128,7 @@ def _skipped(text: str, position: int) -> int:
 def _messages(value: object, depth: int) -> Iterator[Turn]:
     if isinstance(value, list) and depth < 5:
         yield from (turn for each in value for turn in _messages(each, depth + 1))
-    elif isinstance(value, dict) and depth < 5 and not (value.get("isMeta") or value.get("isSidechain")):
+    elif isinstance(value, dict) and depth < 5 and not any(map(value.get, _ASIDES)):
         if isinstance(role := value.get("role") or value.get("sender"), str):
             yield Turn(role.lower(), _CONTROLS.sub("", _text_of(value.get("content") or value.get("text"))))
         for name in ("messages", "chat_messages", "message", "payload"):

@@ -1,0 +1,1 @@
+"""Hooks that brief an agent when a conversation starts, and save a checkpoint as it goes on."""

@@ -1,0 +1,19 @@
+"""Where checkpoints are, for the hook that saves them and the one that reads them."""
+
+from __future__ import annotations
+
+from scrubjay.hosts.hooks.event import Event
+from scrubjay.hosts.hooks.records import Record, key_of
+from scrubjay.hosts.hooks.workspace import Workspace
+
+CHECKPOINT = "checkpoint"
+
+
+def checkpoint_path(event: Event, workspace: Workspace) -> str:
+    """It follows from the conversation alone, so a hook that is installed twice writes one note."""
+    return f"{workspace.capture_folder}/{event.harness}-{key_of(event.conversation)[:12]}.md"
+
+
+def last_saved(workspace: Workspace, project_id: str) -> Record:
+    """A teammate's checkpoint may be newer, but this is where the user left off."""
+    return Record("latest", workspace.root, project_id)

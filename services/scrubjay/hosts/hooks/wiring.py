@@ -1,0 +1,147 @@
+"""Puts the hooks into a host's settings for the user, and takes them out. Trust says where they act."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from scrubjay.api.errors import Code, Refusal
+from scrubjay.hosts.hooks.event import Harness
+from scrubjay.hosts.hooks.workspace import repository_root
+from scrubjay.hosts.settings_files import SettingsFile
+from scrubjay.transfer.disk import using
+
+PI_EXTENSION = Path(__file__).parent.parent / "pi"
+
+_EVENTS = {"SessionStart": "session-start", "PreCompact": "pre-compact", "Stop": "stop"}
+# The variable that moves the host's folder, that folder, and our place in it.
+_PLACES: dict[Harness, tuple[str, str, str]] = {
+    "claude": ("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"),
+    "codex": ("CODEX_HOME", "~/.codex", "hooks.json"),
+    "pi": ("PI_CODING_AGENT_DIR", "~/.pi/agent", "extensions/scrubjay"),
+}
+# Longer than a hook's own deadline.
+_TIMEOUT_SECONDS = 10
+_OURS = re.compile(r"""scrubjay(?:\.exe)?["']? hook (?:session-start|pre-compact|stop) --harness \w+\Z""")
+
+
+def place_of(harness: Harness) -> Path:
+    variable, usual, name = _PLACES[harness]
+    return Path(os.environ.get(variable) or usual).expanduser() / name
+
+
+def with_hooks(harness: Harness) -> SettingsFile:
+    """Not saved yet."""
+    settings = SettingsFile(place_of(harness))
+    for event, name in _EVENTS.items():
+        command = _command("hook", name, "--harness", harness)
+        if ours := list(_ours(settings, event)):
+            settings.set([*ours[0], "command"], command)
+        else:
+            group = {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
+            settings.set(["hooks", event, len(_list(settings, ["hooks", event]))], group)
+    return settings
+
+
+def without_hooks(harness: Harness) -> SettingsFile:
+    """Not saved yet."""
+    settings = SettingsFile(place_of(harness))
+    for event in _EVENTS:
+        for keys in reversed(list(_ours(settings, event))):
+            settings.remove(keys)
+            # Then the group, the event and `hooks`, each if that has left it empty.
+            for emptied, holder in ((keys[:4], keys[:3]), (keys[:2], keys[:2]), (keys[:1], keys[:1])):
+                if settings.get(emptied):
+                    break
+                settings.remove(holder)
+    return settings
+
+
+def copy_pi_extension() -> None:
+    if not (PI_EXTENSION / "index.ts").is_file():
+        raise Refusal(Code.NOT_FOUND, f"{PI_EXTENSION} has no index.ts. Install Scrubjay again.")
+    with using(place_of("pi")):
+        skipped = shutil.ignore_patterns("node_modules", "__pycache__", "*.py")
+        shutil.copytree(PI_EXTENSION, place_of("pi"), ignore=skipped, dirs_exist_ok=True)
+
+
+def delete_pi_extension() -> bool:
+    """Only the files that were copied. Returns whether it was there."""
+    folder = place_of("pi")
+    was_there = (folder / "index.ts").is_file()
+    # A link leads to the user's own copy, or to ours.
+    with using(folder):
+        if folder.is_symlink():
+            folder.unlink()
+        for source in sorted([PI_EXTENSION, *PI_EXTENSION.rglob("*")], reverse=True):
+            copy = folder / source.relative_to(PI_EXTENSION)
+            if copy.is_file():
+                copy.unlink()
+            with suppress(OSError):
+                copy.rmdir()
+    return was_there
+
+
+def installed_by(harness: Harness, folder: Path) -> list[str]:
+    """What makes the host run the hooks in this folder. Refuses if it is set up not to."""
+    if harness == "pi":
+        return [str(place_of("pi"))] if (place_of("pi") / "index.ts").is_file() else []
+    names = ["settings.json", "settings.local.json"] if harness == "claude" else ["hooks.json"]
+    paths = [place_of(harness), *(repository_root(folder) / f".{harness}" / name for name in names)]
+    files = [SettingsFile(path) for path in dict.fromkeys(paths)]
+    # A later file overrides an earlier one.
+    switches = [each for each in files if each.get(["disableAllHooks"]) is not None]
+    if switches and switches[-1].get(["disableAllHooks"]):
+        raise Refusal(Code.FORBIDDEN, f"{switches[-1].path} sets disableAllHooks.")
+    found = []
+    plugins: dict[str, object] = {}
+    for settings in files:
+        commands = [settings.get([*keys, "command"]) for event in _EVENTS for keys in _ours(settings, event)]
+        for command in commands:
+            _require_program(settings.path, command)
+        found += [str(settings.path)] * bool(commands)
+        if isinstance(enabled := settings.get(["enabledPlugins"]), dict):
+            plugins |= enabled
+    return found + [
+        f"the plugin {name}" for name, is_on in plugins.items() if is_on and name.startswith("scrubjay@")
+    ]
+
+
+def _require_program(path: Path, command: str) -> None:
+    with suppress(ValueError):
+        program = Path(shlex.split(command)[0])
+        if program.is_absolute() and not program.exists():
+            raise Refusal(
+                Code.NOT_FOUND, f"{path} runs {program}, which is gone. Run `scrubjay hook install`."
+            )
+
+
+def _command(*arguments: str) -> str:
+    """By its full path, as a host's PATH may not be the terminal's."""
+    script = shutil.which("scrubjay", path=sysconfig.get_path("scripts"))
+    words = [*([script] if script else [sys.executable, "-P", "-m", "scrubjay"]), *arguments]
+    if os.name == "nt":
+        return subprocess.list2cmdline(word.replace("\\", "/") for word in words)
+    return shlex.join(words)
+
+
+def _ours(settings: SettingsFile, event: str) -> Iterator[list[str | int]]:
+    for group in range(len(_list(settings, ["hooks", event]))):
+        keys: list[str | int] = ["hooks", event, group, "hooks"]
+        for position, hook in enumerate(_list(settings, keys)):
+            if isinstance(hook, dict) and _OURS.search(str(hook.get("command"))):
+                yield [*keys, position]
+
+
+def _list(settings: SettingsFile, keys: list[str | int]) -> list[object]:
+    # Asking for an item refuses what is no list.
+    settings.get([*keys, 0])
+    return settings.get(keys) or []
