@@ -54,7 +54,7 @@ class Pi:
         self._process = subprocess.Popen(
             [*command, *flags],
             cwd=folder,
-            env=env | {"PI_CODING_AGENT_DIR": str(agent_folder), "PI_TELEMETRY": "0"},
+            env=env | {"PI_CODING_AGENT_DIR": str(agent_folder)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
