@@ -107,6 +107,7 @@ def attempts(known):
             *({"command": "recent", "items": each} for each in ("notes", "tasks")),
         ],
         "status": [{}],
+        "project_info": [{}],
         "doctor": [{}],
         "changes": [{}],
         "history": [

@@ -14,6 +14,9 @@ SECTIONS = {
         Entry("serve", "run", "Run the server in the foreground."),
         Entry("stop", "run", "Stop this home's embedded server."),
         Entry("mcp", "run", "Speak MCP to an agent."),
+        Entry("config", "config", "Show and change the server's settings."),
+        Entry("man", "helping", "Read the manual of the tools and the note format."),
+        Entry("completion", "helping", "Print the script that completes commands in your shell."),
     ],
     "Agents": [
         Entry("install", "install", "Connect an agent, such as Claude Code, Codex or Cursor."),
@@ -26,7 +29,16 @@ SECTIONS = {
         Entry("search", "short_forms", "Find passages, with the lines they came from."),
         Entry("recall", "short_forms", "Get the best passages for a task, within a token budget."),
         Entry("remember", "remembering", "Store one fact, or propose some from a conversation."),
-        Entry("tool", "short_forms", "Call any MCP tool, such as read, write or edit."),
+        Entry("tool", "tools", "Call any MCP tool, such as read, write or edit."),
+    ],
+    "Shell verbs": [
+        Entry("cat", "printing", "Print a note, a section or some lines."),
+        Entry("head", "printing", "Print a note's first lines."),
+        Entry("tail", "printing", "List the latest changes, or print a note's last lines."),
+        Entry("grep", "grep", "Print the lines that hold some words."),
+        Entry("ls", "browsing", "List a folder."),
+        Entry("find", "browsing", "List notes by folder, name or frontmatter."),
+        Entry("tree", "browsing", "Draw the folders and their files."),
     ],
     "Knowledge": [
         Entry("schema", "schemas", "Check notes against their schemas."),
@@ -74,13 +86,7 @@ class _Commands(LazyGroup):
     sections = SECTIONS
 
 
-app = typer.Typer(
-    cls=_Commands,
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(cls=_Commands, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 
 
 @app.callback(invoke_without_command=True)

@@ -8,17 +8,12 @@ import typer
 
 from scrubjay.cli.calling import JsonOption, ProjectOption, call, or_default
 from scrubjay.cli.output import show
-from scrubjay.cli.short_forms import PASS_ON
+from scrubjay.cli.tools import tool_command
 
 app = typer.Typer(help="Look inside search.", no_args_is_help=True)
-
-
-@app.command(context_settings=PASS_ON)
-def query(context: typer.Context) -> None:
-    """Search, and show each stage of that call with its counts, scores and time. Takes search's flags."""
-    from scrubjay.cli.tools import tools_app
-
-    tools_app()(["search", "--explain", *context.args], prog_name="scrubjay")
+app.command("query", help="Search, and show each stage of that call with its counts, scores and time.")(
+    tool_command("search", explain=True)
+)
 
 
 @app.command()

@@ -44,8 +44,24 @@ class LazyGroup(TyperGroup):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options | {"commands": _Loaded(self.sections)})
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # On its way to a command's help, Typer would import pydantic to read each group's options.
+        if args[-1:] == ["--help"] and not ctx.resilient_parsing and (named := _context_of(ctx, args[:-1])):
+            typer.echo(named.get_help())
+            raise typer.Exit
+        return super().parse_args(ctx, args)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for title, entries in self.sections.items():
             with formatter.section(title):
                 formatter.write_dl([(entry.name.ljust(width), entry.summary) for entry in entries])
+
+
+def _context_of(context: Any, words: list[str]) -> Any:
+    """None unless each word is a command of the one before."""
+    for word in words:
+        if (command := getattr(context.command, "commands", {}).get(word)) is None:
+            return None
+        context = command.context_class(command, context, word, **command.context_settings)
+    return context

@@ -28,6 +28,24 @@ def say(text: str, stream: TextIO | None = None) -> None:
         sys.exit(1)
 
 
+def note(text: str) -> None:
+    """A remark for the person, which stays out of a pipe."""
+    say(f"Note: {text}", sys.stderr)
+
+
+def say_json(value: object) -> None:
+    say(json.dumps(value, indent=1))
+
+
+def one_line(text: str) -> str:
+    """For a name in a row, which must not pass for a row of its own."""
+    return " ".join(text.split())
+
+
+def can_draw(characters: str) -> bool:
+    return characters.encode(sys.stdout.encoding, "ignore").decode(sys.stdout.encoding) == characters
+
+
 def show(reply: Reply, as_json: bool) -> None:
     say(json.dumps(reply.model_dump(mode="json"), indent=1) if as_json else reply.as_text())
 
@@ -35,4 +53,4 @@ def show(reply: Reply, as_json: bool) -> None:
 def refuse(refusal: Refusal, as_json: bool) -> None:
     say(f"{refusal.code}: {refusal.message}", sys.stderr)
     if as_json:
-        say(json.dumps(refusal.as_dict(), indent=1))
+        say_json(refusal.as_dict())

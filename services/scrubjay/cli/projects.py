@@ -15,7 +15,7 @@ from scrubjay.cli.calling import (
     call,
     or_default,
 )
-from scrubjay.cli.output import show
+from scrubjay.cli.output import say, show
 from scrubjay.cli.project_folders import Name, OptionalName, VisibilityOption
 from scrubjay.client.home import Home
 
@@ -34,10 +34,15 @@ def list_projects(workspace: WorkspaceOption = None, as_json: JsonOption = False
 
 @app.command()
 def info(name: OptionalName = None, project: ProjectOption = None, as_json: JsonOption = False) -> None:
-    """Show a project's size, folder and problems."""
-    from scrubjay.api.health import STATUS
+    """Show what a project holds, with its folder and problems."""
+    from scrubjay.api.project_info import PROJECT_INFO
+    from scrubjay.cli.dashboard import dashboard
 
-    show(call(STATUS, project=or_default(name or project)), as_json)
+    reply = call(PROJECT_INFO, project=or_default(name or project))
+    if as_json:
+        show(reply, as_json)
+    else:
+        say(dashboard(reply))
 
 
 @app.command()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,12 +11,12 @@ from typing import Annotated, Any
 
 import typer
 
-from scrubjay.api.base import Operation
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.api.operations import TOOLS
-from scrubjay.api.schemas import input_schema
 from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, call, or_default
 from scrubjay.cli.output import show
+
+# The tools' declarations are too slow to import for `--help`. `python -m devtools.reference` writes this.
+_TOOLS = json.loads(Path(__file__).with_name("tool_flags.json").read_bytes())
 
 # The argument that a command also takes without its flag.
 _POSITIONAL = {
@@ -32,21 +33,14 @@ _POSITIONAL = {
 }
 
 
-def tools_app() -> typer.Typer:
-    app = typer.Typer(
-        no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
-    )
-    for operation in TOOLS:
-        app.command(operation.name.replace("_", "-"), help=operation.description.partition(" Example:")[0])(
-            _command(operation)
-        )
-    return app
-
-
-def _command(operation: Operation[Any, Any]) -> Callable[..., None]:
-    positional = _POSITIONAL.get(operation.name, "identifier")
+def tool_command(tool: str, **fixed: object) -> Callable[..., None]:
+    """The arguments in `fixed` get no flag."""
+    positional = _POSITIONAL.get(tool, "identifier")
 
     def command(words: list[str] | None, as_json: bool, **flags: Any) -> None:
+        from scrubjay.api.operations import TOOLS
+
+        [operation] = [each for each in TOOLS if each.name == tool]
         arguments = {
             name: ",".join(value) if isinstance(value, list) and len(value) == 1 else value
             for name, value in flags.items()
@@ -65,11 +59,11 @@ def _command(operation: Operation[Any, Any]) -> Callable[..., None]:
             arguments["project"] = or_default(arguments["project"], arguments.get("identifier"))
         if operation.name == "project" and arguments["path"]:
             arguments["path"] = str(absolute(Path(arguments["path"])))
-        show(call(operation, **arguments), as_json)
+        show(call(operation, **arguments, **fixed), as_json)
 
     annotations = {
         "words": Annotated[list[str] | None, typer.Argument(metavar=f"[{positional.upper()}]")],
-        **{name: _flag(name, schema) for name, schema in input_schema(operation)["properties"].items()},
+        **{name: _flag(name, **flag) for name, flag in _TOOLS[tool]["flags"].items() if name not in fixed},
         "project": ProjectOption,
         "as_json": JsonOption,
     }
@@ -84,20 +78,18 @@ def _command(operation: Operation[Any, Any]) -> Callable[..., None]:
     ]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = annotations
+    command.__doc__ = _TOOLS[tool]["help"]
     return command
 
 
-def _flag(name: str, schema: dict[str, Any]) -> Any:
+def _flag(name: str, kind: str, text: str) -> Any:
     """Values stay text, so that they are checked and refused as on every other face."""
     flag = f"--{name.replace('_', '-')}"
-    choices = f"One of: {', '.join(schema['enum'])}." if "enum" in schema else ""
-    default = f"Default: {schema['default']}." if schema.get("default") else ""
-    text = " ".join(filter(None, [schema.get("description"), choices, default]))
-    if schema["type"] == "boolean":
+    if kind == "boolean":
         return Annotated[bool | None, typer.Option(f"{flag}/--no-{flag[2:]}", help=text)]
-    if schema["type"] == "array":
+    if kind == "array":
         return Annotated[list[str] | None, typer.Option(flag, help=text)]
-    return Annotated[str | None, typer.Option(flag, metavar=schema["type"].upper(), help=text)]
+    return Annotated[str | None, typer.Option(flag, metavar=kind.upper(), help=text)]
 
 
 def _reads_content(arguments: dict[str, Any]) -> bool:
@@ -114,3 +106,8 @@ def _standard_input() -> str | None:
         return decode(sys.stdin.buffer.read()).text.removeprefix("\ufeff") or None
     except NoteError as error:
         raise Refusal(Code.INVALID_ARGUMENT, f"Standard input: {error}") from None
+
+
+app = typer.Typer(help="Call any MCP tool, such as read, write or edit.", no_args_is_help=True)
+for _tool in _TOOLS:
+    app.command(_tool.replace("_", "-"))(tool_command(_tool))

@@ -115,5 +115,5 @@ def replace_privately(path: Path, text: str) -> None:
     draft = path.with_suffix(".new")
     draft.unlink(missing_ok=True)
     draft.touch(0o600)
-    draft.write_text(text + "\n")
+    draft.write_text(text + "\n", encoding="utf-8")
     draft.replace(path)

@@ -6,12 +6,15 @@ from contextlib import suppress
 
 from scrubjay import __version__
 from scrubjay.api import health
+from scrubjay.api.base import InProject
+from scrubjay.api.project_info import ProjectInfo, Statistics
 from scrubjay.catalog.scope import find_project, require_write
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.messages import fields_of, to_request
-from scrubjay.gateway.projects import visible
+from scrubjay.gateway.projects import named_project, visible
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.rpc.v1.graph_pb2 import StatisticsRequest
 from scrubjay.rpc.v1.search_pb2 import QueueStraysRequest
 from scrubjay.runtime.errors import Unavailable
 
@@ -29,6 +32,14 @@ def status(backend: Backend, caller: Caller, arguments: health.Status) -> health
         ]
         reply.unavailable |= progress.unavailable
     return reply
+
+
+def project_info(backend: Backend, caller: Caller, arguments: InProject) -> ProjectInfo:
+    project = named_project(backend, caller, arguments.project).id
+    request = StatisticsRequest(scope=caller.scope, project=project)
+    counted = backend.search.call(backend.search.stub.Statistics, request, 120)
+    progress = status(backend, caller, health.Status(project=project))
+    return ProjectInfo(**dict(progress), statistics=Statistics(**fields_of(counted)))
 
 
 def rescan(backend: Backend, caller: Caller, arguments: health.Rescan) -> health.Rescanned:

@@ -24,6 +24,7 @@ from scrubjay.search.inquiry import Sources
 from scrubjay.search.masking import masked
 from scrubjay.search.recall import recall
 from scrubjay.search.similar import similar
+from scrubjay.search.statistics import statistics
 from scrubjay.search.tidying.report import plan_tidy, tidy
 from scrubjay.search.trail import expect_searches
 
@@ -44,6 +45,7 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
         Chunks=masked(partial(chunks, pipeline.catalog)),
         Graph=masked(partial(graph, pipeline.catalog, pipeline.settings)),
         Orphans=masked(partial(orphans, pipeline.catalog, pipeline.settings)),
+        Statistics=partial(statistics, pipeline.catalog),
         Tidy=masked(partial(tidy, pipeline.catalog, blobs, pipeline.settings)),
         PlanTidy=partial(plan_tidy, pipeline.catalog, blobs, pipeline.settings),
         ExamineIndexes=partial(examine, pipeline.catalog, indexes),

@@ -192,3 +192,115 @@ class OrphansResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___OrphansResponse: _TypeAlias = OrphansResponse  # noqa: Y015
+
+@_typing.final
+class StatisticsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCOPE_FIELD_NUMBER: _builtins.int
+    PROJECT_FIELD_NUMBER: _builtins.int
+    project: _builtins.str
+    @_builtins.property
+    def scope(self) -> _common_pb2.Scope: ...
+    def __init__(
+        self,
+        *,
+        scope: _common_pb2.Scope | None = ...,
+        project: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["project", b"project", "scope", b"scope"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StatisticsRequest: _TypeAlias = StatisticsRequest  # noqa: Y015
+
+@_typing.final
+class Tally(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    count: _builtins.int
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tally: _TypeAlias = Tally  # noqa: Y015
+
+@_typing.final
+class StatisticsResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NOTES_FIELD_NUMBER: _builtins.int
+    OTHER_FILES_FIELD_NUMBER: _builtins.int
+    BYTES_FIELD_NUMBER: _builtins.int
+    PASSAGES_FIELD_NUMBER: _builtins.int
+    OBSERVATIONS_FIELD_NUMBER: _builtins.int
+    TASKS_FIELD_NUMBER: _builtins.int
+    RELATIONS_FIELD_NUMBER: _builtins.int
+    UNRESOLVED_RELATIONS_FIELD_NUMBER: _builtins.int
+    ORPHANS_FIELD_NUMBER: _builtins.int
+    NOTE_TYPES_FIELD_NUMBER: _builtins.int
+    TAGS_FIELD_NUMBER: _builtins.int
+    CATEGORIES_FIELD_NUMBER: _builtins.int
+    RELATION_TYPES_FIELD_NUMBER: _builtins.int
+    MOST_LINKED_FIELD_NUMBER: _builtins.int
+    LAST_CHANGED_FIELD_NUMBER: _builtins.int
+    notes: _builtins.int
+    other_files: _builtins.int
+    bytes: _builtins.int
+    passages: _builtins.int
+    observations: _builtins.int
+    tasks: _builtins.int
+    relations: _builtins.int
+    unresolved_relations: _builtins.int
+    orphans: _builtins.int
+    @_builtins.property
+    def note_types(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]: ...
+    @_builtins.property
+    def tags(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]: ...
+    @_builtins.property
+    def categories(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]: ...
+    @_builtins.property
+    def relation_types(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]: ...
+    @_builtins.property
+    def most_linked(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]: ...
+    @_builtins.property
+    def last_changed(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tally]: ...
+    def __init__(
+        self,
+        *,
+        notes: _builtins.int = ...,
+        other_files: _builtins.int = ...,
+        bytes: _builtins.int = ...,
+        passages: _builtins.int = ...,
+        observations: _builtins.int = ...,
+        tasks: _builtins.int = ...,
+        relations: _builtins.int = ...,
+        unresolved_relations: _builtins.int = ...,
+        orphans: _builtins.int = ...,
+        note_types: _abc.Iterable[Global___Tally] | None = ...,
+        tags: _abc.Iterable[Global___Tally] | None = ...,
+        categories: _abc.Iterable[Global___Tally] | None = ...,
+        relation_types: _abc.Iterable[Global___Tally] | None = ...,
+        most_linked: _abc.Iterable[Global___Tally] | None = ...,
+        last_changed: _abc.Iterable[Global___Tally] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bytes", b"bytes", "categories", b"categories", "last_changed", b"last_changed", "most_linked", b"most_linked", "note_types", b"note_types", "notes", b"notes", "observations", b"observations", "orphans", b"orphans", "other_files", b"other_files", "passages", b"passages", "relation_types", b"relation_types", "relations", b"relations", "tags", b"tags", "tasks", b"tasks", "unresolved_relations", b"unresolved_relations"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StatisticsResponse: _TypeAlias = StatisticsResponse  # noqa: Y015

@@ -82,6 +82,11 @@ class SearchServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansResponse.FromString,
                 _registered_method=True)
+        self.Statistics = channel.unary_unary(
+                '/scrubjay.rpc.v1.SearchService/Statistics',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.StatisticsRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.StatisticsResponse.FromString,
+                _registered_method=True)
         self.Tidy = channel.unary_unary(
                 '/scrubjay.rpc.v1.SearchService/Tidy',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_tidying__pb2.TidyRequest.SerializeToString,
@@ -168,6 +173,12 @@ class SearchServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Orphans(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Statistics(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -260,6 +271,11 @@ def add_SearchServiceServicer_to_server(servicer, server):
                     servicer.Orphans,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansResponse.SerializeToString,
+            ),
+            'Statistics': grpc.unary_unary_rpc_method_handler(
+                    servicer.Statistics,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.StatisticsRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_graph__pb2.StatisticsResponse.SerializeToString,
             ),
             'Tidy': grpc.unary_unary_rpc_method_handler(
                     servicer.Tidy,
@@ -536,6 +552,33 @@ class SearchService:
             '/scrubjay.rpc.v1.SearchService/Orphans',
             scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_graph__pb2.OrphansResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Statistics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.SearchService/Statistics',
+            scrubjay_dot_rpc_dot_v1_dot_graph__pb2.StatisticsRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_graph__pb2.StatisticsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -45,6 +45,7 @@ class SearchServiceStub:
     Chunks: _grpc.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]
     Graph: _grpc.UnaryUnaryMultiCallable[_graph_pb2.GraphRequest, _graph_pb2.GraphResponse]
     Orphans: _grpc.UnaryUnaryMultiCallable[_graph_pb2.OrphansRequest, _graph_pb2.OrphansResponse]
+    Statistics: _grpc.UnaryUnaryMultiCallable[_graph_pb2.StatisticsRequest, _graph_pb2.StatisticsResponse]
     Tidy: _grpc.UnaryUnaryMultiCallable[_tidying_pb2.TidyRequest, _tidying_pb2.TidyResponse]
     PlanTidy: _grpc.UnaryUnaryMultiCallable[_tidying_pb2.PlanTidyRequest, _tidying_pb2.PlanTidyResponse]
     """For ingest's `ApplyTidy`. Nothing in a plan is masked, so it never goes to a caller."""
@@ -71,6 +72,7 @@ class SearchServiceAsyncStub(SearchServiceStub):
     Chunks: _aio.UnaryUnaryMultiCallable[_search_pb2.ChunksRequest, _search_pb2.ChunksResponse]  # type: ignore[assignment]
     Graph: _aio.UnaryUnaryMultiCallable[_graph_pb2.GraphRequest, _graph_pb2.GraphResponse]  # type: ignore[assignment]
     Orphans: _aio.UnaryUnaryMultiCallable[_graph_pb2.OrphansRequest, _graph_pb2.OrphansResponse]  # type: ignore[assignment]
+    Statistics: _aio.UnaryUnaryMultiCallable[_graph_pb2.StatisticsRequest, _graph_pb2.StatisticsResponse]  # type: ignore[assignment]
     Tidy: _aio.UnaryUnaryMultiCallable[_tidying_pb2.TidyRequest, _tidying_pb2.TidyResponse]  # type: ignore[assignment]
     PlanTidy: _aio.UnaryUnaryMultiCallable[_tidying_pb2.PlanTidyRequest, _tidying_pb2.PlanTidyResponse]  # type: ignore[assignment]
     """For ingest's `ApplyTidy`. Nothing in a plan is masked, so it never goes to a caller."""
@@ -148,6 +150,13 @@ class SearchServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _graph_pb2.OrphansRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_graph_pb2.OrphansResponse, _abc.Awaitable[_graph_pb2.OrphansResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Statistics(
+        self,
+        request: _graph_pb2.StatisticsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_graph_pb2.StatisticsResponse, _abc.Awaitable[_graph_pb2.StatisticsResponse]]: ...
 
     @_abc_1.abstractmethod
     def Tidy(
