@@ -62,11 +62,9 @@ def test_the_examples_work_one_after_another(project):
     note = project.stored("decisions/Orders cache.md").decode()
     assert all(text in note for text in ["[risk]", "ten minutes", "[lesson]", "- [x] Measure"])
     assert "archive/Caching orders.md" in project.links("Orders cache")
-    recalled = project.call("recall", query="orders cache holds 2 GB")["items"]
-    assert {item["file_path"] for item in recalled} & {
-        "decisions/Orders cache.md",
-        "archive/Caching orders.md",
-    } == {"decisions/Orders cache.md"}
+    recalled = {item["title"] for item in project.call("recall", query="orders cache holds 2 GB")["items"]}
+    assert "Orders cache" in recalled
+    assert "Caching orders" not in recalled
 
 
 @pytest.fixture

@@ -41,8 +41,9 @@ function messages(ctx: ExtensionContext): object[] {
     const { role, content } = entry.message;
     if (typeof content === "string") return [{ role, content }];
     const parts = content.flatMap((part): object[] => {
-      if (part.type === "toolCall") return [{ type: part.type, name: part.name, arguments: { path: part.arguments.path } }];
-      return part.type === "text" ? [{ type: part.type, text: part.text }] : [];
+      if (part.type === "text") return [{ type: part.type, text: part.text }];
+      if (part.type !== "toolCall") return [];
+      return [{ type: part.type, name: part.name, arguments: { path: part.arguments.path } }];
     });
     return [{ role, content: parts }];
   });
