@@ -107,6 +107,7 @@ def attempts(known):
             *({"command": "recent", "items": each} for each in ("notes", "tasks")),
         ],
         "status": [{}],
+        "project_info": [{}],
         "doctor": [{}],
         "changes": [{}],
         "history": [
@@ -189,6 +190,7 @@ def attempts(known):
             ]
             for name, tries in in_workspace.items()
         },
+        "man": [{}, {"page": "read"}, {"query": "note"}],
         "list_workspaces": [{}],
         "create_workspace": [{"name": "mine"}],
         "set_workspace": [{"name": known.workspace, "quota": "1"}],
