@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from scrubjay.notes.errors import NoteError
-from scrubjay.notes.fact_changes import read_statement
 from scrubjay.notes.secrets import mask
 from scrubjay.transfer.transcripts import Turn
 
@@ -89,8 +88,22 @@ def propose(turns: Iterable[Turn]) -> list[Proposal]:
     return list(proposals.values())
 
 
+def may_hold_decision(text: str) -> bool:
+    """Far quicker than `decisions_in`, for passing over most of a long conversation."""
+    return "decision" in text.lower() or bool(_CATEGORIES["decision"].search(text))
+
+
+def decisions_in(text: str) -> list[str]:
+    """Secrets are left in."""
+    sentences = (sentence for sentence, _ in _assertions(text))
+    return [_capitalised(each) for each in sentences if _CATEGORIES["decision"].search(each)]
+
+
 def _can_be_stored(sentence: str) -> bool:
     """One that is refused would stop the rest from being stored."""
+    # Imported late, as hooks start without the Markdown parser.
+    from scrubjay.notes.fact_changes import read_statement
+
     try:
         read_statement(sentence, None)
     except NoteError:
@@ -99,16 +112,22 @@ def _can_be_stored(sentence: str) -> bool:
 
 
 def _statements(text: str) -> Iterator[tuple[str, str]]:
+    for sentence, is_told in _assertions(text):
+        category = next((name for name, rule in _CATEGORIES.items() if rule.search(sentence)), None)
+        if (category or is_told) and mask(sentence) == sentence and _can_be_stored(sentence):
+            yield category or "fact", _capitalised(sentence)
+
+
+def _assertions(text: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether the speaker said to keep it."""
     for typed in _SENTENCE_END.split(_NOT_SAID.sub("\n", text)):
         sentence = _OPENING.sub("", " ".join(typed.replace("**", "").split())).rstrip(".! ")
         sentence, is_told = _TOLD_TO_KEEP.subn("", sentence)
         if len(sentence.split()) < _FEWEST_WORDS or len(sentence) > _MOST_CHARACTERS:
             continue
-        if _NOT_ASSERTED.search(sentence) or _POINTS_BACK.search(sentence) or mask(sentence) != sentence:
-            continue
-        category = next((name for name, rule in _CATEGORIES.items() if rule.search(sentence)), None)
-        if (category or is_told) and _can_be_stored(sentence):
-            yield (
-                category or "fact",
-                _LOWER_CASE_WORD.sub(lambda word: word[0].capitalize(), sentence),
-            )
+        if not (_NOT_ASSERTED.search(sentence) or _POINTS_BACK.search(sentence)):
+            yield sentence, bool(is_told)
+
+
+def _capitalised(sentence: str) -> str:
+    return _LOWER_CASE_WORD.sub(lambda word: word[0].capitalize(), sentence)

@@ -132,7 +132,8 @@ def _messages(value: object, depth: int) -> Iterator[Turn]:
         if isinstance(role := value.get("role") or value.get("sender"), str):
             yield Turn(role.lower(), _CONTROLS.sub("", _text_of(value.get("content") or value.get("text"))))
         for name in ("messages", "chat_messages", "message", "payload"):
-            yield from _messages(value.get(name), depth + 1)
+            if name in value:
+                yield from _messages(value[name], depth + 1)
 
 
 def _text_of(content: object) -> str:

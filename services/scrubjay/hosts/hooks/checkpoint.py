@@ -11,7 +11,7 @@ from pathlib import Path
 from scrubjay.hosts.hooks.conversation import Conversation
 from scrubjay.notes.lines import storable
 from scrubjay.notes.secrets import mask
-from scrubjay.transfer.proposals import propose
+from scrubjay.transfer.proposals import decisions_in, may_hold_decision
 from scrubjay.transfer.transcripts import Turn
 
 _MOST_DECISIONS = 12
@@ -65,8 +65,8 @@ def extract(conversation: Conversation, root: Path, earlier: Checkpoint) -> Chec
     asked = [turn for turn in conversation.turns if not turn.is_agents]
     replies = [turn for turn in conversation.turns if turn.is_agents]
     recent = {*_within_budget(asked), *_within_budget(replies)}
-    said = [Turn(turn.speaker, _prose(turn)) for turn in conversation.turns if turn in recent]
-    decisions = [_one_line(each.text) for each in propose(said) if each.category == "decision"]
+    deciding = (turn for turn in conversation.turns if turn in recent and _may_decide(turn))
+    decisions = [_one_line(each) for turn in deciding for each in decisions_in(_prose(turn))]
     files = [_file_name(path, root) for path in _latest(conversation.files, _MOST_FILES)]
     return Checkpoint(
         earlier.goal or _first_request(asked),
@@ -85,6 +85,10 @@ def _within_budget(turns: list[Turn]) -> Iterator[Turn]:
         if (left := left - min(len(turn.text), _TURN_CHARACTERS)) < 0:
             return
         yield turn
+
+
+def _may_decide(turn: Turn) -> bool:
+    return may_hold_decision(turn.text[:_TURN_CHARACTERS_WITH_CODE])
 
 
 def _prose(turn: Turn) -> str:

@@ -15,8 +15,10 @@ from scrubjay.hosts.hooks.event import Event
 from scrubjay.transfer.transcripts import Turn, current_branch, turns_in
 
 # The goal is at the start, and the present state at the end.
-_HEAD_BYTES = 1_000_000
-_TAIL_BYTES = 4_000_000
+_HEAD_BYTES, _HEAD_LINES = 1_000_000, 100
+_TAIL_BYTES, _TAIL_LINES = 4_000_000, 1_000
+# The bulk of Claude Code's and Codex's logs. Inside a string, the quotes would be escaped.
+_TOOL_OUTPUT = (b'"tool_result"', b'_call_output"', b'"event_msg"')
 
 _EDITING_TOOLS = ("edit", "multiedit", "write", "notebookedit")
 # Codex's patch may be the call's text, or a string literal within that.
@@ -57,12 +59,18 @@ def _entries(log: Path) -> list[object]:
         if size > _HEAD_BYTES + _TAIL_BYTES:
             head = file.read(_HEAD_BYTES)
             file.seek(size - _TAIL_BYTES)
-        return [entry for part in (head, file.read()) for entry in current_branch(list(_parsed(part)))]
+        first, last = _lines(head), _lines(file.read())
+    parts = (first + last[:-_TAIL_LINES])[:_HEAD_LINES], last[-_TAIL_LINES:]
+    return [entry for part in parts for entry in current_branch(list(_parsed(part)))]
 
 
-def _parsed(part: bytes) -> Iterator[object]:
+def _lines(part: bytes) -> list[bytes]:
+    return [line for line in part.split(b"\n") if not any(mark in line for mark in _TOOL_OUTPUT)]
+
+
+def _parsed(lines: list[bytes]) -> Iterator[object]:
     """A line may be cut short, by the host that is writing it or at the edge of a part."""
-    for line in part.decode("utf-8-sig", "replace").split("\n"):
+    for line in lines:
         with suppress(ValueError, RecursionError):
             yield json.loads(line)
 

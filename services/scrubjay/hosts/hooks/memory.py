@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from scrubjay.api import headers
+from scrubjay.api.errors import Code, Refusal
 from scrubjay.client.connection import Connection, default_server, team_server
 from scrubjay.client.home import Home
 from scrubjay.client.launcher import running_server
@@ -44,6 +45,14 @@ class Memory:
             if answer.status == 200 and isinstance(reply := json.loads(answer.body), dict):
                 return reply
         raise answer.refusal()
+
+    def read(self, identifier: str, **arguments: object) -> dict[str, Any] | None:
+        try:
+            return self.call("read", identifier=identifier, **arguments)
+        except Refusal as refusal:
+            if refusal.code != Code.NOT_FOUND:
+                raise
+            return None
 
 
 def _route(project: str) -> Route | None:

@@ -72,9 +72,9 @@ class _Run:
         try:
             # Each hook loads only its own half.
             if self._name == "session-start":
-                from scrubjay.hosts.hooks.briefing import Briefing
+                from scrubjay.hosts.hooks.briefing import briefing
 
-                return Briefing(event, workspace, project_id).as_text()
+                return briefing(event, workspace, project_id)
             from scrubjay.hosts.hooks.saving import save_checkpoint
 
             return save_checkpoint(event, workspace, project_id)
