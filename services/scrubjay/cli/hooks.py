@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -26,7 +26,7 @@ class Host(StrEnum):
 
     @property
     def harness(self) -> Harness:
-        return cast("Harness", self.value)
+        return self.value
 
 
 HostOption = Annotated[Host, typer.Option("--harness", help="The agent's host.")]
@@ -87,7 +87,7 @@ def trust(
     """Let hooks act in this workspace, on the project that it names."""
     from scrubjay.hosts.hooks import setup
 
-    _report(setup.trust_folder(absolute(folder).resolve(), host and host.harness, project), as_json)
+    _report(setup.trust_folder(absolute(folder).resolve(), host.harness if host else None, project), as_json)
 
 
 @app.command()

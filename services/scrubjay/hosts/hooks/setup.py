@@ -26,12 +26,12 @@ from scrubjay.hosts.settings_files import SettingsFile
 def install(harness: Harness, folder: Path, project: str | None, dry_run: bool) -> list[str]:
     settings = None if harness == "pi" else wiring.with_hooks(harness)
     workspace = None if project is None else _workspace_for(project, folder)
-    naming = workspace and _naming(workspace)
+    naming = _naming(workspace) if workspace else None
     project_id = trust.look_up(workspace) if workspace else ""
     place = wiring.place_of(harness)
     if dry_run:
         change = settings.diff() if settings else f"The extension would be copied to {place}."
-        return [*filter(None, [change, naming and naming.diff()]), "Nothing was changed."]
+        return [*filter(None, [change, naming.diff() if naming else ""]), "Nothing was changed."]
     settings.save() if settings else wiring.copy_pi_extension()
     lines = [f"The hooks for {HOST_NAMES[harness]} are in {place}."]
     if workspace and naming:
