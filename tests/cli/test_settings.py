@@ -1,20 +1,8 @@
-import os
-import re
-from pathlib import Path
-
 import pytest
 
 from scrubjay.api.errors import Refusal
 from scrubjay.cli.run import load_settings
-from scrubjay.client.home import Home
 from scrubjay.runtime.settings import Settings
-
-
-@pytest.fixture
-def home(tmp_path, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("SCRUBJAY_")]:
-        monkeypatch.delenv(name)
-    return Home(tmp_path, tmp_path)
 
 
 def test_the_environment_wins_over_the_file_and_is_not_written_to_it(home, monkeypatch):
@@ -55,9 +43,8 @@ def test_a_bad_setting_reaches_the_user_through_a_background_start(new_home, ref
     assert "max_page_size: " in refusal(new_home(env={"SCRUBJAY_MAX_PAGE_SIZE": "many"}), "status")
 
 
-def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
-    assert Settings.model_fields.keys() - set(re.findall(r"`(\w+)`", page)) == set()
+def test_every_setting_is_described():
+    assert [name for name, field in Settings.model_fields.items() if not field.description] == []
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def test_project_add_shows_progress_bars(product, tmp_path):
         ["search", "quince", "--mode", "text"],
         ["tool", "read", "Loud.md"],
         ["tool", "read", "Loud.md", "--json"],
+        ["cat", "Loud.md"],
         ["tool", "read", "Loud.md", "--section", "Missing"],
     ],
     ids=" ".join,
@@ -61,7 +62,7 @@ def test_a_note_cannot_send_escapes_to_a_terminal(embedded, bound, command):
 
 
 @pytest.mark.parametrize(
-    "command", [["status"], ["tool", "list"], ["tool", "read", "x", "--json"]], ids=" ".join
+    "command", [["status"], ["tree"], ["tool", "list"], ["tool", "read", "x", "--json"]], ids=" ".join
 )
 def test_a_closed_pipe_prints_no_traceback(embedded, bound, command):
     reader, writer = os.pipe()

@@ -63,7 +63,7 @@ def find(
     as_json: JsonOption = False,
     _plain: PlainOption = False,
 ) -> None:
-    """List the notes beneath a folder, by name or frontmatter."""
+    """List the files beneath a folder, by name or frontmatter."""
     from scrubjay.api.finding import FIND
 
     wanted = {"name": name, "filters": filters_of(meta or []), "fields": ",".join(fields or [])}

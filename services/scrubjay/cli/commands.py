@@ -37,7 +37,7 @@ SECTIONS = {
         Entry("tail", "printing", "List the latest changes, or print a note's last lines."),
         Entry("grep", "grep", "Print the lines that hold some words."),
         Entry("ls", "browsing", "List a folder."),
-        Entry("find", "browsing", "List notes by folder, name or frontmatter."),
+        Entry("find", "browsing", "List files by folder, name or frontmatter."),
         Entry("tree", "browsing", "Draw the folders and their files."),
     ],
     "Knowledge": [

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import tomlkit
 from filelock import FileLock
@@ -146,9 +146,8 @@ def _writable(asked: str) -> str:
 
 def _typed(name: str, value: object) -> Any:
     """A value that the server would refuse stays as it was written."""
-    field = Settings.model_fields[name]
     with suppress(ValidationError):
-        return TypeAdapter(Annotated[field.annotation, field]).validate_python(value)
+        return TypeAdapter(Settings.model_fields[name].rebuild_annotation()).validate_python(value)
     return str(value)
 
 

@@ -55,7 +55,9 @@ def grep(
         found = search(page or 1, page_size, mode="semantic", items="passages", lines=context or None)
         found.print(partial(_lines, matches=None, separated=True), as_json)
         return
-    search = partial(search, mode="text", strict=True, max_matches=max_matches)
+    # `strict` wants every word in one passage, which these two operators do not.
+    strict = not {"AND", "OR"} & set(pattern.split())
+    search = partial(search, mode="text", strict=strict, max_matches=max_matches)
     matches = None
     if context and not as_json:
         # A hit does not say which of its lines match.
