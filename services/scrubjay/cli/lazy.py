@@ -42,7 +42,8 @@ class LazyGroup(TyperGroup):
     sections: ClassVar[Mapping[str, list[Entry]]]
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"commands": _Loaded(self.sections)})
+        options["commands"] = _Loaded(self.sections)
+        super().__init__(**options)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         # On its way to a command's help, Typer would import pydantic to read each group's options.
