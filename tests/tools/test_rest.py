@@ -54,6 +54,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("rescan", {}, 200),
         ("reindex", {}, 200),
         ("status", {}, 200),
+        ("project_info", {}, 200),
         ("doctor", {}, 200),
         ("remove_project", {"delete_notes": True}, 200),
     ]
