@@ -26,9 +26,10 @@ def test_read_only_offers_and_allows_no_write(embedded, bound):
     assert project.paths() == []
 
 
-def test_streamable_http_prints_the_address_but_not_the_key(embedded):
-    printed = embedded.cli("mcp", "--transport", "streamable-http")
-    assert f"URL: {embedded.url}/mcp\n" in printed
+@pytest.mark.parametrize(("transport", "path"), [("streamable-http", "/mcp"), ("sse", "/sse")])
+def test_an_http_transport_prints_the_address_but_not_the_key(embedded, transport, path):
+    printed = embedded.cli("mcp", "--transport", transport)
+    assert f"URL: {embedded.url}{path}\n" in printed
     assert embedded.key not in printed
 
 

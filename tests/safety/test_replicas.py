@@ -13,6 +13,7 @@ import pytest
 from devtools.processes import answers, free_ports
 from tests.support.product import Product
 from tests.support.waiting import wait_until
+from tests.teams.sse import Session
 from tests.teams.team import Holder, Team
 
 pytestmark = pytest.mark.cluster
@@ -42,6 +43,21 @@ def test_a_change_of_access_reaches_the_other_replica(cluster, second_gateway):
         team.owner.call("revoke_key", key="agent")
         wait_until(lambda: elsewhere.post("whoami").status_code == 401, 10)
         elsewhere.http.close()
+
+
+def test_an_sse_message_may_land_on_any_replica(servers, cluster, second_gateway):
+    with closing(Team(cluster)) as team:
+        team.project("notes", {"Plan.md": "Harvest early.\n"})
+        elsewhere, stranger = Holder(second_gateway, team.owner.key), Holder(second_gateway, team.key().key)
+        read = {"name": "bm_read", "arguments": {"identifier": "Plan"}}
+        with closing(elsewhere.http), closing(stranger.http), Session(team.owner) as session:
+            assert stranger.send(session.path, "tools/call", **read).status_code == 404
+            assert elsewhere.send(session.path, "tools/call", **read).status_code == 202
+            assert "Harvest early" in str(session.next())
+            # The stream ends with its replica. The new one has the same address, and no such session.
+            servers.restart("gateway")
+            assert session.next() is None
+            assert elsewhere.send(session.path, "ping").json()["error"] == "NOT_FOUND"
 
 
 # The catalog goes away for a moment between the migration and the gateway's first use of it.

@@ -32,7 +32,10 @@ class Holder:
         return self.post(operation, **arguments).json()["error"]
 
     def mcp(self, method, /, **params):
-        return self.http.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        return self.send("/mcp", method, **params)
+
+    def send(self, path, method, /, **params):
+        return self.http.post(path, json={"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 
     def tools(self):
         return {tool["name"] for tool in self.mcp("tools/list").json()["result"]["tools"]}

@@ -83,6 +83,29 @@ def test_a_call_goes_to_the_project_that_it_names(own, team, home):
     assert "handbook: 1 files" in own.cli("project", "info", "handbook")
 
 
+def test_resources_prompts_and_completions_cover_both_servers(own, home):
+    agent = own.agent
+
+    def prompt(name, **arguments):
+        return agent.request("prompts/get", name=name, arguments=arguments)["messages"][0]["content"]["text"]
+
+    def completed(name, **others):
+        asked = {"argument": {"name": name, "value": ""}, "context": {"arguments": others}}
+        template = {"type": "ref/resource", "uri": "memory://{project}/{+identifier}"}
+        return set(agent.request("completion/complete", ref=template, **asked)["completion"]["values"])
+
+    uris = {each["uri"] for each in agent.request("resources/list")["resources"]}
+    assert uris == {
+        f"memory://{each}" for each in ("man", "diary/Mine.md", "twin/Mine.md", "handbook/Ours.md")
+    }
+    assert all(agent.request("resources/read", uri=uri)["contents"][0]["text"] for uri in uris)
+    assert {"diary:", "handbook:"} <= set(prompt("recent_activity").split())
+    assert "of leeks" in prompt("search_knowledge_base", query="harvest", project="handbook")
+    assert "of quince" in prompt("continue_conversation", topic="harvest", project="diary")
+    assert completed("project", project="diary") == {"diary", "twin", "handbook"}
+    assert completed("identifier", project="handbook") == {"Ours.md"}
+
+
 def test_undo_covers_the_personal_projects_and_cloud_undo_the_teams(own, team, home):
     own.agent.call("write", project="handbook", title="Slip", content="Wrong.")
     asked = ["--since", "1h", "--dry-run"]
@@ -124,6 +147,11 @@ def test_nothing_personal_or_unnamed_reaches_the_team_server(own, silent):
     ]:
         with pytest.raises(Refused, match=r"Personal: diary, twin\. Team: handbook\."):
             agent.call(tool, **arguments)
+    assert "bm_read" in agent.text("man")
+    for name, argument in [("search_knowledge_base", "query"), ("continue_conversation", "topic")]:
+        assert agent.request("prompts/get", name=name, arguments={argument: "secret", "project": "diary"})
+        with pytest.raises(RuntimeError, match="Say which project"):
+            agent.request("prompts/get", name=name, arguments={argument: "secret", "project": " "})
     with pytest.raises(Refused, match="ALREADY_EXISTS"):
         agent.call("project", command="create", name="handbook")
     assert "Say which project" in own.run("search", "secret").stderr

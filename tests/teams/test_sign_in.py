@@ -15,6 +15,7 @@ from scrubjay.api.sign_in import METADATA_PATH
 from tests.support.issuer import CLIENT_ID, running_issuer, sign_in_settings
 from tests.support.product import Product
 from tests.support.waiting import wait_until
+from tests.teams.sse import Session
 from tests.teams.team import Team
 
 NOTE = {"project": "notes", "title": "Leeks", "content": "Lift in November."}
@@ -29,12 +30,12 @@ def challenged(reply):
     return reply.status_code, reply.headers.get("www-authenticate")
 
 
-def asking(team, error=None, scope=SCOPES):
-    where = f'resource_metadata="{team.url}{METADATA_PATH}/mcp", scope="{scope}"'
+def asking(team, error=None, scope=SCOPES, path="/mcp"):
+    where = f'resource_metadata="{team.url}{METADATA_PATH}{path}", scope="{scope}"'
     return f'Bearer error="{error}", {where}' if error else f"Bearer {where}"
 
 
-@pytest.mark.parametrize("path", ["", "/mcp"])
+@pytest.mark.parametrize("path", ["", "/mcp", "/mcp/connector", "/sse"])
 def test_anyone_can_read_the_metadata(hosted, issuer, path):
     metadata = get(f"{hosted.url}{METADATA_PATH}{path}").json()
     assert (metadata["resource"], metadata["authorization_servers"]) == (hosted.url + path, [issuer.url])
@@ -54,6 +55,22 @@ def test_a_missing_or_bad_token_is_challenged(hosted, issuer):
             assert challenged(reply) == (401, asking(hosted, "invalid_token"))
             assert reason in reply.json()["message"]
         assert token not in (hosted.product.home / "server.log").read_text()
+
+
+@pytest.mark.parametrize("path", ["/mcp/connector", "/sse"])
+def test_each_endpoint_is_a_resource_of_its_own(hosted, issuer, path):
+    assert challenged(get(hosted.url + path)) == (401, asking(hosted, path=path))
+    assert hosted.holder(issuer.token(aud=hosted.url + path)).post("whoami").status_code == 200
+
+
+def test_an_sse_session_takes_a_renewed_token_and_asks_for_more_scope(hosted, issuer):
+    reader = hosted.holder(issuer.token(scope="scrubjay:read"))
+    with Session(reader) as session:
+        refused = reader.send(session.path, "tools/call", name="bm_write", arguments=NOTE)
+        assert challenged(refused) == (403, asking(hosted, "insufficient_scope", path="/sse"))
+        assert session.next()["result"]["isError"]
+        hosted.holder(issuer.token()).send(session.path, "tools/call", name="bm_write", arguments=NOTE)
+        assert "Created Leeks.md" in str(session.next())
 
 
 def test_an_invitation_is_taken_once_by_a_verified_email(hosted, issuer):
@@ -126,7 +143,14 @@ def test_a_server_starts_and_takes_keys_while_its_issuer_is_down(new_home):
             assert link["url"].startswith("https://notes.example.com/s/")
 
 
-def test_the_official_client_finds_the_issuer_and_signs_in(hosted, issuer):
+@pytest.mark.parametrize(
+    ("path", "call", "said"),
+    [
+        ("/mcp", ("bm_write", NOTE), "Created Leeks.md"),
+        ("/mcp/connector", ("search", {"query": "early"}), "Plan"),
+    ],
+)
+def test_the_official_client_finds_the_issuer_and_signs_in(hosted, issuer, path, call, said):
     async def session():
         async with httpx2.AsyncClient(follow_redirects=True, trust_env=False) as browser:
             pages = []
@@ -136,14 +160,14 @@ def test_the_official_client_finds_the_issuer_and_signs_in(hosted, issuer):
 
             async with (
                 httpx2.AsyncClient(auth=BrowserAuth("test", open_url=open_url), trust_env=False) as http,
-                Client(streamable_http_client(f"{hosted.url}/mcp", http_client=http)) as client,
+                Client(streamable_http_client(hosted.url + path, http_client=http)) as client,
             ):
                 await asyncio.gather(*pages)
-                return await client.call_tool("bm_write", NOTE)
+                return await client.call_tool(*call)
 
-    assert asyncio.run(session()).content[0].text.startswith("Created Leeks.md")
+    assert said in asyncio.run(session()).content[0].text
     asked = issuer.forms["/authorize"]
-    assert (asked["resource"], "scrubjay:manage" in asked["scope"]) == (f"{hosted.url}/mcp", False)
+    assert (asked["resource"], "scrubjay:manage" in asked["scope"]) == (hosted.url + path, False)
 
 
 @pytest.mark.cluster

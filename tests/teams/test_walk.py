@@ -13,7 +13,7 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.runtime.settings import Settings
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
-from tests.teams.walk import MARKER, OURS, THEIRS, Secrets, attempts, other_routes
+from tests.teams.walk import MARKER, OURS, THEIRS, Secrets, attempts, other_messages, other_routes
 
 # Thousands of calls, which take the cluster over a minute.
 ON_CLUSTER = pytest.param("cluster", marks=[pytest.mark.cluster, pytest.mark.full])
@@ -62,17 +62,25 @@ def served_routes():
 def walk(holder, known, server):
     """Yields each attempt with its reply. `server` is asked what there is to try."""
     tries, routes = attempts(known), other_routes(known)
-    tried = {("POST", f"/api/v1/{name}") for name in tries} | {(None, "/mcp")}
+    tried = {("POST", f"/api/v1/{name}") for name in tries}
+    # An SSE stream carries nothing but the replies of /mcp. See test_legacy_sse.py.
+    tried |= {(None, "/mcp"), (None, "/mcp/connector"), ("GET", "/sse")}
     assert served_routes() == tried | {(method, path) for path, (method, _) in routes.items()}
     # Some are offered only under a setting.
     tools = server.tools() | {f"bm_{tool.name}" for tool in TOOLS}
     assert tools <= {f"bm_{name}" for name in tries}
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     offered = server.mcp("initialize", **hello).json()["result"]["capabilities"]
-    assert set(offered) - {"experimental"} == {"tools", "resources"}
+    assert set(offered) - {"experimental"} == {"tools", "resources", "prompts", "completions"}
+    messages = list(other_messages(known))
+    named = {each["name"] for each in server.mcp("prompts/list").json()["result"]["prompts"]}
+    named |= {each["name"] for each in server.send("/mcp/connector", "tools/list").json()["result"]["tools"]}
+    assert named <= {params.get("name") for _, _, params in messages}
 
     for method in ("tools/list", "resources/list", "resources/templates/list"):
         yield method, holder.mcp(method)
+    for path, method, params in messages:
+        yield (method, params), holder.send(path, method, **params)
     uris = [each["uri"] for each in server.mcp("resources/list").json()["result"]["resources"]]
     for template in server.mcp("resources/templates/list").json()["result"]["resourceTemplates"]:
         form = template["uriTemplate"].replace("{+", "{")
@@ -80,7 +88,8 @@ def walk(holder, known, server):
             uris += [
                 form.format(project=project, identifier=name) for name in ("hr/Pay.md", "ledger", "Budget")
             ]
-    for uri in uris:
+    # A reply repeats the URI that it was asked for.
+    for uri in (each for each in uris if MARKER not in each):
         yield uri, holder.mcp("resources/read", uri=uri)
     for method, urls in routes.values():
         for url in urls:
@@ -174,4 +183,11 @@ def test_the_walk_would_show_a_leak(team, known):
         if not any(MARKER in team.owner.post(name, **each).text for each in tries[name])
     ]
     assert blind == []
+    showing = {
+        params.get("name", method)
+        for path, method, params in other_messages(known)
+        if MARKER in team.owner.send(path, method, **params).text
+    }
+    assert showing == {params.get("name", method) for _, method, params in other_messages(known)}
+    assert MARKER in team.owner.mcp("resources/list").text
     assert leaks([("backup", team.owner.http.get("/api/v1/backup"))])

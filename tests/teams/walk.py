@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scrubjay.api.sign_in import METADATA_PATH
+from scrubjay.api.sign_in import MCP_PATHS, METADATA_PATH
 from tests.teams.team import encoded
 
 # It is in every name and text that some caller may not see, and in no request.
@@ -197,6 +197,34 @@ def attempts(known):
     }
 
 
+def other_messages(known):
+    """For what MCP has besides the tools and resources of /mcp: the path, method and parameters to try."""
+    prompts = {
+        "getting_started": [{}],
+        "recent_activity": [{}],
+        "continue_conversation": [{}, {"topic": "harvest plan"}],
+        "search_knowledge_base": [{"query": "harvest plan"}],
+    }
+    template = {"type": "ref/resource", "uri": "memory://{project}/{+identifier}"}
+    for project in ["", *known.projects]:
+        for name, tries in prompts.items():
+            for each in tries:
+                yield "/mcp", "prompts/get", {"name": name, "arguments": {**each, "project": project}}
+        for name, typed in [
+            ("project", ""),
+            ("project", "bo"),
+            *(("identifier", t) for t in ("", "z", "hr/")),
+        ]:
+            asked = {
+                "argument": {"name": name, "value": typed},
+                "context": {"arguments": {"project": project}},
+            }
+            yield "/mcp", "completion/complete", {"ref": template, **asked}
+    yield "/mcp/connector", "tools/call", {"name": "search", "arguments": {"query": "harvest plan"}}
+    for name in [*known.note_ids, f"{known.note_ids[0]}#L1", "Budget", "memory://notes/hr/Pay.md"]:
+        yield "/mcp/connector", "tools/call", {"name": "fetch", "arguments": {"id": name}}
+
+
 def other_routes(known):
     """For each route that is no operation, the method and URLs to try."""
     blobs = [
@@ -213,6 +241,7 @@ def other_routes(known):
         "/api/v1/backup/accounts": ("PUT", ["/api/v1/backup/accounts"]),
         "/api/v1/stop": ("POST", ["/api/v1/stop"]),
         "/s/{secret}": ("GET", [f"/s/{each}" for each in (known.share_id, *known.note_ids)]),
-        **{path: ("GET", [path]) for path in (METADATA_PATH, f"{METADATA_PATH}/mcp")},
+        "/sse/messages": ("POST", ["/sse/messages?session_id=00"]),
+        **{METADATA_PATH + path: ("GET", [METADATA_PATH + path]) for path in ("", *MCP_PATHS)},
         **{path: ("GET", [path]) for path in ("/healthz", "/readyz", "/openapi.json")},
     }

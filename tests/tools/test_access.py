@@ -15,6 +15,9 @@ GUARDED = [
     ("POST", "/api/v1/stop"),
     ("GET", "/openapi.json"),
     ("POST", "/mcp"),
+    ("POST", "/mcp/connector"),
+    ("GET", "/sse"),
+    ("POST", "/sse/messages"),
     ("GET", "/metrics"),
 ]
 WRITES = {

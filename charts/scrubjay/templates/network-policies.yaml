@@ -25,6 +25,11 @@ spec:
     - ports: [{port: {{ $port }}}]
       {{- with $policy.gatewayFrom }}
       from: {{ toJson . }}
+    # A replica passes a legacy SSE message on to the one that holds its stream.
+    - ports: [{port: {{ $port }}}]
+      from:
+        - podSelector:
+            matchLabels: {{- include "scrubjay.selector" $it | nindent 14 }}
       {{- end }}
     {{- end }}
     {{- if $isService }}

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -177,3 +177,9 @@ class Operation(Generic[A, R]):
     @property
     def rights(self) -> Rights:
         return self.needs or ("read" if self.read_only else "write")
+
+
+class Call(Protocol):
+    """How an operation is asked for, in the gateway and in a client."""
+
+    def __call__(self, operation: Operation[A, R], arguments: A) -> R: ...

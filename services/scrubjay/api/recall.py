@@ -36,12 +36,8 @@ class Recalled(Warned):
     def as_text(self) -> str:
         if not self.items:
             return self.with_warnings([self.reason or ""])
-        body = self.body(self.items)
-        # No note can close a fence whose name is not in it.
-        digests = (hashlib.sha256(f"{n}{body}".encode()).hexdigest()[:8] for n in count())
-        tag = next(f"memory-{digest}" for digest in digests if digest not in body.lower())
         preamble = f"{_PREAMBLE} {_DOUBT}" if self.confidence == "low" else _PREAMBLE
-        return self.with_warnings([f"<{tag}>", preamble, body, f"</{tag}>"])
+        return self.with_warnings([fenced(self.body(self.items), preamble)])
 
     def body(self, items: list[Hit]) -> str:
         if self.format == "toon":
@@ -63,6 +59,13 @@ class Recalled(Warned):
 
     def _citation(self, item: Hit) -> str:
         return _one_line(f"{item.project}: {item.citation}" if self.projects_searched > 1 else item.citation)
+
+
+def fenced(body: str, preamble: str = _PREAMBLE) -> str:
+    """Marks text from notes as data. No note can close a fence whose name is not in it."""
+    digests = (hashlib.sha256(f"{n}{body}".encode()).hexdigest()[:8] for n in count())
+    tag = next(f"memory-{digest}" for digest in digests if digest not in body.lower())
+    return f"<{tag}>\n{preamble}\n{body}\n</{tag}>"
 
 
 def _about(item: Hit) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from sqlalchemy import Boolean, Connection, Select, bindparam, exists, or_, select
 
@@ -48,6 +49,12 @@ class Project(NamedTuple):
 
     def is_called(self, name: str) -> bool:
         return fold(name) in (self.slug, fold(self.own_name))
+
+    def starts_url(self, identifier: str) -> bool:
+        """Whether it is a memory:// URL into this project. Hosts percent-encode the name."""
+        folders = unquote(identifier.removeprefix(URL_SCHEME)).split("/", 2)[:-1]
+        names = folders if folders[:1] == [self.workspace] else folders[:1]
+        return identifier.startswith(URL_SCHEME) and any(map(self.is_called, names))
 
 
 _IS_GRANTED = exists().where(
@@ -99,8 +106,7 @@ def find_project(connection: Connection, scope: Scope, name: str, identifier: st
     if name:
         raise Refusal(Code.NOT_FOUND, f"There is no project {name!r}. The projects are: {choices}.")
     for project in visible:
-        urls = (f"{URL_SCHEME}{project.slug}/", f"{URL_SCHEME}{project.workspace}/{project.slug}/")
-        if len(visible) == 1 or identifier.startswith(urls):
+        if len(visible) == 1 or project.starts_url(identifier):
             return project
     raise Refusal(Code.INVALID_ARGUMENT, f"Say which project, with the `project` argument: {choices}.")
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.sign_in import MCP_PATH, SSE_PATH
 from scrubjay.cli.output import say
 from scrubjay.cli.stdio import refuse_blank_project, speak
 from scrubjay.client.home import Home
@@ -63,7 +64,8 @@ def mcp(
     project: Annotated[str | None, typer.Option(help="Lock the connection to one project.")] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Offer no tool that writes.")] = False,
     transport: Annotated[
-        Literal["stdio", "streamable-http"], typer.Option(help="streamable-http prints the address to use.")
+        Literal["stdio", "streamable-http", "sse"],
+        typer.Option(help="streamable-http and sse print the address and headers to use."),
     ] = "stdio",
 ) -> None:
     """Speak MCP to an agent."""
@@ -73,7 +75,7 @@ def mcp(
         speak(project, read_only)
         return
     refuse_blank_project(project)
-    say(f"URL: {default_server().url.rstrip('/')}/mcp")
+    say(f"URL: {default_server().url.rstrip('/')}{SSE_PATH if transport == 'sse' else MCP_PATH}")
     key = "$SCRUBJAY_API_KEY" if team_server() else f"<the key in {Home.from_environment().key_file}>"
     for name, value in {"Authorization": f"Bearer {key}", **narrowing_headers(project, read_only)}.items():
         say(f"Header: {name}: {value}")

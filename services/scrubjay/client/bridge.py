@@ -10,19 +10,17 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from typing import BinaryIO
 from urllib.parse import quote
 
 from scrubjay.api import headers
-from scrubjay.api.errors import Refusal, outcome_unknown
+from scrubjay.api.errors import Code, Refusal, outcome_unknown
 from scrubjay.client.answer import Answer
 from scrubjay.client.connection import Unreachable
-from scrubjay.client.switchboard import Line, Switchboard
+from scrubjay.client.switchboard import Json, Line, Switchboard, json_object
 
-_PARSE_ERROR, _INVALID_REQUEST, _INTERNAL_ERROR = -32700, -32600, -32603
+_PARSE_ERROR, _INVALID_REQUEST, _INVALID_PARAMS, _INTERNAL_ERROR = -32700, -32600, -32602, -32603
 _META = "io.modelcontextprotocol/"
-
-Json = dict[str, Any]
 
 
 class Bridge:
@@ -54,7 +52,7 @@ class Bridge:
 
     def _answer(self, message: Json, line: bytes) -> None:
         with self._answering(message):
-            params = _object(message.get("params"))
+            params = json_object(message.get("params"))
             way = self._switchboard.line_for(str(message["method"]), params)
             if not isinstance(way, Line):
                 self._send(_result(message, way()))
@@ -67,8 +65,8 @@ class Bridge:
                 self._forward(message, line, way)
 
     def _forward(self, message: Json, line: bytes, way: Line) -> None:
-        params = _object(message.get("params"))
-        request_id = str(_object(params.get("arguments")).get("request_id") or uuid.uuid4().hex)
+        params = json_object(message.get("params"))
+        request_id = str(json_object(params.get("arguments")).get("request_id") or uuid.uuid4().hex)
         sent = {**self._settled, **_routing(message, params), headers.REQUEST_ID: _escaped(request_id[:200])}
         with self._answering(message):
             try:
@@ -98,14 +96,14 @@ class Bridge:
             return answer.body
         reply: Json = {}
         with suppress(ValueError):
-            reply = _object(json.loads(answer.body))
-        result = _object(reply.get("result"))
+            reply = json_object(json.loads(answer.body))
+        result = json_object(reply.get("result"))
         if "jsonrpc" not in reply or result.get("isError"):
             body = result["content"][0]["text"].encode() if result.get("isError") else answer.body
             refusal = Answer(answer.status, body).refusal()
             raise Unreachable(refusal.message, sent=True) if answer.in_doubt(refusal) else refusal
         if version := result.get("protocolVersion"):
-            client = _object(_object(message.get("params")).get("clientInfo"))
+            client = json_object(json_object(message.get("params")).get("clientInfo"))
             self._settled |= {
                 "mcp-protocol-version": version,
                 headers.AGENT: _escaped(client.get("name", "mcp")),
@@ -121,13 +119,13 @@ class Bridge:
 
 def _routing(message: Json, params: Json) -> dict[str, str]:
     """From revision 2026-07-28 there is no handshake, and HTTP headers mirror parts of each request."""
-    meta = _object(params.get("_meta"))
+    meta = json_object(params.get("_meta"))
     if f"{_META}protocolVersion" not in meta:
         return {}
     mirrored = {
         "mcp-protocol-version": _escaped(meta[f"{_META}protocolVersion"]),
         "mcp-method": quote(str(message["method"]), errors="replace"),
-        headers.AGENT: _escaped(_object(meta.get(f"{_META}clientInfo")).get("name", "mcp")),
+        headers.AGENT: _escaped(json_object(meta.get(f"{_META}clientInfo")).get("name", "mcp")),
     }
     if name := params.get("name") or params.get("uri"):
         mirrored["mcp-name"] = f"=?base64?{base64.b64encode(str(name).encode(errors='replace')).decode()}?="
@@ -142,7 +140,8 @@ def _changes_notes(params: Json) -> bool:
 
 def _refused(message: Json, refusal: Refusal) -> bytes:
     if message["method"] != "tools/call":
-        return _error(message.get("id"), _INTERNAL_ERROR, refusal.message)
+        code = _INVALID_PARAMS if refusal.code in (Code.INVALID_ARGUMENT, Code.NOT_FOUND) else _INTERNAL_ERROR
+        return _error(message.get("id"), code, refusal.message)
     content = [{"type": "text", "text": json.dumps(refusal.as_dict())}]
     return _result(message, {"content": content, "isError": True, "resultType": "complete"})
 
@@ -153,10 +152,6 @@ def _result(message: Json, result: Json) -> bytes:
 
 def _error(request: object, code: int, text: str) -> bytes:
     return json.dumps({"jsonrpc": "2.0", "id": request, "error": {"code": code, "message": text}}).encode()
-
-
-def _object(value: object) -> Json:
-    return value if isinstance(value, dict) else {}
 
 
 def _escaped(value: object) -> str:

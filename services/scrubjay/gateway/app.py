@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from functools import cache, partial
 
 from fastapi import FastAPI, Request, Response
@@ -14,12 +15,14 @@ from starlette.types import ASGIApp
 
 from scrubjay import __version__
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.sign_in import CONNECTOR_PATH, MCP_PATH
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups.routes import backup_routes
 from scrubjay.gateway.bodies import UnreadableArguments
 from scrubjay.gateway.feed import feed_routes
 from scrubjay.gateway.guard import PROBES, Guard
-from scrubjay.gateway.mcp import mcp_endpoint
+from scrubjay.gateway.mcp.server import connector_server, whole_server
+from scrubjay.gateway.mcp.sse import sse_routes
 from scrubjay.gateway.meter import count_turned_away, expect_calls
 from scrubjay.gateway.oauth import metadata_routes, note_lacking_scope
 from scrubjay.gateway.openapi import openapi_document
@@ -33,10 +36,16 @@ from scrubjay.runtime.errors import Unavailable
 
 def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) -> ASGIApp:
     expect_calls()
-    mcp = mcp_endpoint(backend)
+    servers = {MCP_PATH: whole_server(backend), CONNECTOR_PATH: connector_server(backend)}
+
+    @asynccontextmanager
+    async def running(_app: FastAPI) -> AsyncIterator[None]:
+        async with servers[MCP_PATH].run(), servers[CONNECTOR_PATH].run():
+            yield
+
     app = FastAPI(
         openapi_url=None,
-        lifespan=lambda _app: mcp.run(),
+        lifespan=running,
         exception_handlers={
             Refusal: _refused,
             RequestValidationError: _bad_parameters,
@@ -50,8 +59,11 @@ def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) 
             "exclude": lambda scope: scope["path"] in PROBES,
         },
     )
-    tools = UnreadableArguments(StreamableHTTPASGIApp(mcp), backend.settings.max_message_bytes)
-    app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
+    limit = backend.settings.max_message_bytes
+    mcp = {path: UnreadableArguments(StreamableHTTPASGIApp(each), limit) for path, each in servers.items()}
+    for path, endpoint in mcp.items():
+        app.router.add_route(path, endpoint, include_in_schema=False)  # type: ignore[arg-type]
+    app.include_router(sse_routes(backend, mcp[MCP_PATH], instance))
     app.include_router(rest_routes(backend))
     app.include_router(feed_routes(backend))
     app.include_router(backup_routes(backend))

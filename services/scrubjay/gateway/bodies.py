@@ -56,12 +56,17 @@ class UnreadableArguments:
         except Refusal as refusal:
             request.state.refusal = refusal
             body = _without_arguments(body)
-        unread: list[Message] = [{"type": "http.request", "body": body}]
+        await self._app(scope, replaying(body, receive), send)
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
 
-        await self._app(scope, replay, send)
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """For an application that reads a request whose body has been read already."""
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
 
 
 def _without_arguments(body: bytes) -> bytes:

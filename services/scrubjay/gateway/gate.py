@@ -125,7 +125,7 @@ class Gate:
 
     def project_in_url(self, caller: Caller, identifier: str) -> str:
         """The id of the project that `memory://workspace/project/...` names, if it can mean nothing else."""
-        first, _, rest = identifier.removeprefix(URL_SCHEME).partition("/")
+        first, _, rest = unquote(identifier.removeprefix(URL_SCHEME)).partition("/")
         if not (identifier.startswith(URL_SCHEME) and "/" in rest):
             return ""
         there = self._find(caller, lambda member: member.workspace == first)

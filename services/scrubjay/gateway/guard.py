@@ -48,18 +48,18 @@ class Guard:
                     if scope["method"] != "GET":
                         receive = self._admitting_again(receive, scope, headers)
                     if caller.credential.is_token:
-                        send = self._challenging(send, scope["state"])
+                        send = self._challenging(send, scope["path"], scope["state"])
             except Refusal as refusal:
                 count_turned_away(scope["path"], refusal)
-                return await self._turn_away(refusal, headers)(scope, receive, send)
+                return await self._turn_away(refusal, scope["path"], headers)(scope, receive, send)
         return await self._app(scope, receive, send)
 
-    def _turn_away(self, refusal: Refusal, headers: Headers) -> Response:
+    def _turn_away(self, refusal: Refusal, path: str, headers: Headers) -> Response:
         if isinstance(refusal, Unknown):
             error = "invalid_token" if _bearer(headers) else ""
-            return as_response(refusal, headers={"WWW-Authenticate": challenge(self._settings, error)})
+            return as_response(refusal, headers={"WWW-Authenticate": challenge(self._settings, path, error)})
         if right := refusal.details.get("needs"):
-            return as_response(refusal, 403, {"WWW-Authenticate": self._more_scope(right)})
+            return as_response(refusal, 403, {"WWW-Authenticate": self._more_scope(path, right)})
         return as_response(refusal)
 
     def _admitting_again(self, receive: Receive, scope: Scope, headers: Headers) -> Receive:
@@ -74,19 +74,19 @@ class Guard:
 
         return receiving
 
-    def _challenging(self, send: Send, state: Mapping[str, Any]) -> Send:
+    def _challenging(self, send: Send, path: str, state: Mapping[str, Any]) -> Send:
         """MCP refuses a call inside a 200, but only a 403 makes a client ask for more scope."""
 
         async def sending(message: Message) -> None:
             if message["type"] == "http.response.start" and (right := state.get("needs")):
                 message["status"] = 403
-                MutableHeaders(scope=message)["WWW-Authenticate"] = self._more_scope(right)
+                MutableHeaders(scope=message)["WWW-Authenticate"] = self._more_scope(path, right)
             await send(message)
 
         return sending
 
-    def _more_scope(self, right: str) -> str:
-        return challenge(self._settings, "insufficient_scope", right)
+    def _more_scope(self, path: str, right: str) -> str:
+        return challenge(self._settings, path, "insufficient_scope", right)
 
     def _check_address(self, scope: Scope, headers: Headers) -> None:
         host = headers.get("host", "").lower()

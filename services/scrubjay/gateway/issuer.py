@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from scrubjay.api.sign_in import MCP_PATHS
 from scrubjay.gateway.oauth import RIGHTS, scope_of
 from scrubjay.runtime.settings import Settings
 
@@ -36,7 +37,7 @@ class Issuer:
 
         self._settings = settings
         self._keys = SigningKeys(settings.oidc_issuer, settings.oidc_keys_seconds)
-        ours = [settings.public_url + path for path in ("/mcp", "", "/")]
+        ours = [settings.public_url + path for path in (*MCP_PATHS, "", "/")]
         self._audiences = [*ours, settings.oidc_audience] if settings.oidc_audience else ours
 
     def verify(self, token: str) -> Identity:

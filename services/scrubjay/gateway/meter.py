@@ -7,6 +7,7 @@ from starlette.requests import ClientDisconnect
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.operations import TOOLS
 from scrubjay.gateway.credentials import Unknown
+from scrubjay.gateway.oauth import mcp_path_of
 from scrubjay.runtime.measuring import UNAUTHENTICATED, Meter
 from scrubjay.runtime.metrics import OPERATION_SECONDS, OPERATIONS
 
@@ -30,6 +31,6 @@ def expect_calls() -> None:
 
 
 def count_turned_away(path: str, refusal: Refusal) -> None:
-    face = "mcp" if path == "/mcp" else "share" if path.startswith("/s/") else "rest"
+    face = "mcp" if mcp_path_of(path) else "share" if path.startswith("/s/") else "rest"
     outcome = UNAUTHENTICATED if isinstance(refusal, Unknown) else refusal.code.value
     OPERATIONS.labels(face, NO_OPERATION, outcome).inc()

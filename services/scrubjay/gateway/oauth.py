@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request
 
 from scrubjay.api.base import Rights
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.api.sign_in import CLIENT_ID_FIELD, LOGIN_SCOPE_FIELD, METADATA_PATH
+from scrubjay.api.sign_in import CLIENT_ID_FIELD, LOGIN_SCOPE_FIELD, MCP_PATH, MCP_PATHS, METADATA_PATH
 from scrubjay.runtime.settings import Settings
 
 # Each includes those before it.
@@ -22,24 +22,26 @@ def scope_of(right: str) -> str:
 def metadata_routes(settings: Settings) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
-    @router.get(METADATA_PATH)
-    async def for_the_server() -> dict[str, str | list[str]]:
-        return _metadata(settings, settings.public_url)
+    async def metadata(request: Request) -> dict[str, str | list[str]]:
+        return _metadata(settings, settings.public_url + request.scope["path"].removeprefix(METADATA_PATH))
 
-    @router.get(f"{METADATA_PATH}/mcp")
-    async def for_mcp() -> dict[str, str | list[str]]:
-        return _metadata(settings, f"{settings.public_url}/mcp")
-
+    for path in ("", *MCP_PATHS):
+        router.get(METADATA_PATH + path)(metadata)
     return router
 
 
-def challenge(settings: Settings, error: str = "", right: str = "") -> str:
+def mcp_path_of(path: str) -> str | None:
+    """The MCP endpoint that a request's path belongs to."""
+    return max((each for each in MCP_PATHS if f"{path}/".startswith(f"{each}/")), key=len, default=None)
+
+
+def challenge(settings: Settings, path: str, error: str = "", right: str = "") -> str:
     """A WWW-Authenticate value. `error` is invalid_token, or insufficient_scope with the missing `right`."""
     if not settings.oidc_issuer:
         return "Bearer"
     parameters = {
         "error": error,
-        "resource_metadata": f"{settings.public_url}{METADATA_PATH}/mcp",
+        "resource_metadata": f"{settings.public_url}{METADATA_PATH}{mcp_path_of(path) or MCP_PATH}",
         "scope": " ".join(_scopes(settings, manage=right == "manage")),
     }
     return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parameters.items() if value)

@@ -1,0 +1,60 @@
+"""What MCP lists and completes as resources. As the prompts are, it is written over `Call`."""
+
+from __future__ import annotations
+
+import mimetypes
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from scrubjay.api.base import Call
+from scrubjay.api.errors import Refusal
+from scrubjay.api.projects import PROJECT, Project, Projects, RecentNote
+from scrubjay.api.reading import LIST, List
+
+MANUAL_URI = "memory://man"
+NOTE_TEMPLATE = "memory://{project}/{+identifier}"
+MARKDOWN = "text/markdown"
+
+_MANUAL = {"uri": MANUAL_URI, "name": "man", "title": "Scrubjay manual", "mimeType": MARKDOWN}
+
+
+def list_resources(call: Call) -> dict[str, Any]:
+    """The manual and the 50 files changed last. Hosts fetch every page on connecting, so there is one."""
+    recent = call(PROJECT, Projects(command="recent", since="100 years")).results
+    notes = [
+        {
+            "uri": f"memory://{quote(note.project)}/{quote(note.file_path)}",
+            "name": f"{note.project}/{note.file_path}",
+            "title": note.title,
+            "mimeType": mime_type(note.file_path),
+        }
+        for note in recent
+        if isinstance(note, RecentNote)
+    ]
+    return {"resources": [_MANUAL, *notes]}
+
+
+def mime_type(path: str) -> str:
+    if path.lower().endswith((".md", ".markdown")):
+        return MARKDOWN
+    return mimetypes.guess_type(f"/{path}")[0] or "application/octet-stream"
+
+
+def complete(call: Call, argument: str, typed: str, others: Mapping[str, str]) -> dict[str, Any]:
+    """The result of `completion/complete`: a project's name, or the next step of a path."""
+    choices: list[str] = []
+    # What has been typed so far need not name anything.
+    with suppress(Refusal):
+        if argument == "project":
+            projects = call(PROJECT, Projects(command="list")).results
+            choices = [each.name for each in projects if isinstance(each, Project)]
+        elif argument == "identifier":
+            folder, _, start = typed.rpartition("/")
+            asked = {"project": others.get("project") or None, "path": folder, "glob": start and f"{start}*"}
+            entries = call(LIST, List.parse(asked)).results
+            choices = [each.file_path + "/" * (each.kind == "folder") for each in entries]
+    return {
+        "completion": {"values": [each for each in choices if each.casefold().startswith(typed.casefold())]}
+    }
