@@ -112,6 +112,14 @@ def test_network_policies_admit_exactly_the_calls_that_the_settings_name(bundled
     assert open_to_others == {("gateway", 8000), *((name, 9464) for name in SERVICES)}
 
 
+def test_gateways_reach_each_other_when_others_may_not():
+    rendered = Rendered({"networkPolicy": {"gatewayFrom": [{"ipBlock": {"cidr": "192.0.2.0/24"}}]}})
+    *_, replicas, _metrics = rendered.of_kind("NetworkPolicy")["gateway"]["spec"]["ingress"]
+    [peer] = replicas["from"]
+    callers = list(rendered.selected(peer["podSelector"]["matchLabels"]))
+    assert (callers, replicas["ports"]) == (["gateway"], [{"port": 8000}])
+
+
 def test_a_service_overrides_what_all_pods_get():
     values = {
         "pods": {"nodeSelector": {"pool": "general"}, "tolerations": [{"operator": "Exists"}]},

@@ -200,5 +200,5 @@ def test_inconsistent_settings_are_refused(settings, message):
 
 def test_an_issuer_without_our_scopes_is_not_asked_for_them():
     settings = Settings(public_url=URL, oidc_issuer="https://id.example.com", oidc_rights="write")
-    assert challenge(settings).endswith('scope="openid email"')
-    assert challenge(Settings(), "invalid_token") == "Bearer"
+    assert challenge(settings, "/mcp").endswith('scope="openid email"')
+    assert challenge(Settings(), "/mcp", "invalid_token") == "Bearer"

@@ -88,8 +88,7 @@ def walk(holder, known, server):
             uris += [
                 form.format(project=project, identifier=name) for name in ("hr/Pay.md", "ledger", "Budget")
             ]
-    # A reply repeats the URI that it was asked for.
-    for uri in (each for each in uris if MARKER not in each):
+    for uri in uris:
         yield uri, holder.mcp("resources/read", uri=uri)
     for method, urls in routes.values():
         for url in urls:
