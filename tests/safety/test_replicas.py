@@ -45,6 +45,7 @@ def test_a_change_of_access_reaches_the_other_replica(cluster, second_gateway):
         elsewhere.http.close()
 
 
+@pytest.mark.full
 def test_an_sse_message_may_land_on_any_replica(servers, cluster, second_gateway):
     with closing(Team(cluster)) as team:
         team.project("notes", {"Plan.md": "Harvest early.\n"})

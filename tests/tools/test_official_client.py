@@ -46,6 +46,9 @@ def test_the_official_client_writes_finds_and_is_refused(project, transport, mod
             found = await call("bm_search", query="swede", mode="text", output_format="json")
             cited = await call("bm_read", identifier=found.structured_content["results"][0]["citation"])
             assert cited.content[0].text.endswith("]\nMash the swede.\n")
+            assert (await client.list_resources()).resources[0].uri == "memory://man"
+            prompt = await client.get_prompt("recent_activity", {"project": project.name})
+            assert "Purée.md" in prompt.messages[0].content.text
             refused = await call("bm_write", title="Purée", content="again")
             assert (refused.is_error, json.loads(refused.content[0].text)["error"]) == (
                 True,
