@@ -35,15 +35,13 @@ def use_cloud() -> None:
 
 @cache
 def client() -> Client:
-    from scrubjay.client.connection import cloud_server, default_server
-    from scrubjay.client.routes import Routes
+    from scrubjay.client.connecting import connect
+    from scrubjay.client.connection import cloud_server
     from scrubjay.client.sdk import Client
 
-    if not _is_for_cloud.get() and (routes := Routes.in_force()):
-        from scrubjay.client.side_by_side import SideBySide
-
-        return SideBySide(routes, agent="command line")
-    return Client(agent="command line", find_server=cloud_server if _is_for_cloud.get() else default_server)
+    if _is_for_cloud.get():
+        return Client(agent="command line", find_server=cloud_server)
+    return connect(agent="command line")
 
 
 def call(operation: Operation[A, R], **arguments: object) -> R:

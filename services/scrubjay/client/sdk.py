@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Self
+from typing import Any, Self
 from urllib.parse import quote, urlencode
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
 
 from scrubjay.api import headers
 from scrubjay.api.backups import Backup, RestoreAccounts, RestoredAccounts, RestoredProject, RestoreProject
-from scrubjay.api.base import A, Arguments, Mutation, Operation, R
-from scrubjay.api.errors import outcome_unknown
+from scrubjay.api.base import A, Arguments, InProject, Mutation, Operation, R
+from scrubjay.api.errors import Code, Refusal, outcome_unknown
 from scrubjay.api.journal import Blob
 from scrubjay.client.answer import Answer
-from scrubjay.client.connection import Connection, Unreachable, default_server
-from scrubjay.client.sockets import Server
+from scrubjay.client.connection import Connection, Unreachable, default_server, team_server
+from scrubjay.client.methods import Methods
+from scrubjay.client.paging import Item, P, PageT, Results
+from scrubjay.client.sockets import Server, server_address
 
 
-class Client:
+class Client(Methods):
     """Thread-safe. Without a URL it uses SCRUBJAY_URL, or the embedded server. Raises `Refusal`.
 
+    Each tool is a method. `project` goes with every call that names none.
     When the server asks it to slow down, a call waits and repeats, for a minute at most.
     """
 
@@ -33,14 +37,21 @@ class Client:
         key: str = "",
         agent: str = "sdk",
         find_server: Callable[[], Server] = default_server,
+        *,
+        project: str | None = None,
     ) -> None:
-        self._connection = Connection(partial(Server, url, key) if url else find_server)
+        if key and not url:
+            if not (named := team_server()):
+                raise Refusal(Code.INVALID_ARGUMENT, "A key needs its server. Give url, or set SCRUBJAY_URL.")
+            url = named.url
+        self.project_name = project
+        self._connection = Connection(partial(Server, server_address(url), key) if url else find_server)
         self._headers = {headers.AGENT: quote(agent)}
 
     def call(self, operation: Operation[A, R], arguments: A) -> R:
         changes = isinstance(arguments, Mutation)
         request_id = getattr(arguments, "request_id", None) or uuid.uuid4().hex
-        body = arguments.model_dump_json(exclude_unset=True).encode()
+        body = _as_json(self._in_project(operation, arguments))
         try:
             answer = self._connection.post(
                 f"/api/v1/{operation.name}", body, {**self._headers, headers.REQUEST_ID: quote(request_id)}
@@ -53,6 +64,21 @@ class Client:
                 return operation.reply.model_validate_json(answer.body)
         refusal = answer.refusal()
         raise outcome_unknown(request_id) if changes and answer.in_doubt(refusal) else refusal
+
+    def pages(self, method: Callable[P, PageT], /, *args: P.args, **kwargs: P.kwargs) -> Iterator[PageT]:
+        """Each page of `method(...)`, fetched when it is reached."""
+        while True:
+            yield (reply := method(*args, **kwargs))
+            if not reply.has_more:
+                return
+            kwargs["page"] = reply.page + 1
+
+    def each(
+        self, method: Callable[P, Results[Item]], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Iterator[Item]:
+        """Each result on each page of `method(...)`."""
+        for page in self.pages(method, *args, **kwargs):
+            yield from page.results
 
     def upload(self, project: str, chunks: Iterable[bytes]) -> Blob:
         """An iterator can be sent only once. To outlast a rate limit, `chunks` must start over."""
@@ -80,6 +106,24 @@ class Client:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    def _call_tool(self, name: str, given: Mapping[str, Any]) -> object:
+        # Imported late, as most commands need one operation.
+        from scrubjay.api.operations import TOOLS
+
+        tool = next(tool for tool in TOOLS if tool.name == name)
+        # Defaults are left out, so that an older server is not sent arguments that it lacks.
+        fields = tool.arguments.model_fields
+        chosen = {name: given[name] for name, field in fields.items() if given[name] != field.default}
+        return self.call(tool, tool.arguments.parse(chosen))
+
+    def _in_project(self, operation: Operation[A, R], arguments: A) -> A:
+        """bm_project is about all projects, unless it is given one."""
+        if not self.project_name or not isinstance(arguments, InProject) or operation.name == "project":
+            return arguments
+        if arguments.named_projects() or getattr(arguments, "all_projects", False):
+            return arguments
+        return arguments.model_copy(update={"project": self.project_name})
+
     def _put(self, path: str, chunks: Iterable[bytes], reply: type[R]) -> R:
         with self._connection.exchange("PUT", path, chunks, self._headers) as response:
             answer = Answer(response.status, response.read())
@@ -93,6 +137,13 @@ class Client:
             if response.status != 200:
                 raise Answer(response.status, response.read()).refusal()
             yield from iter(partial(response.read, 1 << 20), b"")
+
+
+def _as_json(arguments: Arguments) -> bytes:
+    try:
+        return arguments.model_dump_json(exclude_unset=True).encode()
+    except PydanticSerializationError as error:
+        raise Refusal(Code.INVALID_ARGUMENT, f"The arguments cannot be sent as JSON. {error}") from None
 
 
 def _query(arguments: Arguments) -> str:

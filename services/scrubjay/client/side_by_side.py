@@ -20,12 +20,13 @@ from scrubjay.client.sdk import Client
 class SideBySide(Client):
     """Its own connection is to the embedded server."""
 
-    def __init__(self, routes: Routes, agent: str) -> None:
-        super().__init__(agent=agent)
+    def __init__(self, routes: Routes, agent: str, project: str | None = None) -> None:
+        super().__init__(agent=agent, project=project)
         self._routes = routes
         self._teams = {route: Client(agent=agent, find_server=route.server) for route in routes}
 
     def call(self, operation: Operation[A, R], arguments: A) -> R:
+        arguments = self._in_project(operation, arguments)
         given = dict(arguments)
         if covers_several(operation.name, given):
             return cast(R, self._gather(arguments))
