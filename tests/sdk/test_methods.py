@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import runpy
 import subprocess
 import sys
 
@@ -34,7 +35,9 @@ def test_the_package_imports_its_names_only_when_they_are_used():
     code = "import sys, scrubjay; from scrubjay import Refusal; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"pydantic", "asyncio", "scrubjay.client"}.isdisjoint(loaded)
-    assert [getattr(scrubjay, name).__name__ for name in scrubjay.__all__] == scrubjay.__all__
+    declared = runpy.run_path(f"{scrubjay.__file__}i")
+    assert scrubjay.__all__ == declared["__all__"]
+    assert all(getattr(scrubjay, name) is declared[name] for name in scrubjay.__all__)
     assert not hasattr(scrubjay, "Clients")
 
 

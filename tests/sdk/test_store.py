@@ -68,6 +68,7 @@ def test_it_answers_as_the_in_memory_store_does(memory):
     same(lambda store: plain(store.search(())))
 
 
+@pytest.mark.full
 def test_any_key_or_label_is_kept_apart_and_inside_the_folder(memory, project):
     store = ScrubjayStore(memory)
     items = [(("keys",), key, {key: key}) for key in [*ODD[:6], "../x", "", "\0"]]

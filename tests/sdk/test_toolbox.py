@@ -2,10 +2,7 @@ import asyncio
 import json
 
 import pytest
-from anthropic.types import ToolParam
 from jsonschema import Draft202012Validator
-from openai.types.chat import ChatCompletionFunctionToolParam
-from openai.types.responses import FunctionToolParam
 from pydantic import TypeAdapter
 
 from scrubjay import Client, Refusal, Toolbox
@@ -16,6 +13,11 @@ def names(toolbox):
 
 
 def test_definitions_have_each_library_s_shape():
+    # They take seconds to import, which every collection of the suite would pay.
+    from anthropic.types import ToolParam
+    from openai.types.chat import ChatCompletionFunctionToolParam
+    from openai.types.responses import FunctionToolParam
+
     toolbox = Toolbox(Client())
     for shape, tools in [
         (ToolParam, toolbox.for_anthropic()),
