@@ -17,8 +17,10 @@ from scrubjay.api import (
     history,
     journal,
     keys,
+    manual,
     memory,
     note_schemas,
+    project_info,
     projects,
     reading,
     recall,
@@ -45,6 +47,7 @@ TOOLS: tuple[Operation[Any, Any], ...] = (
     history.HISTORY,
     note_schemas.SCHEMA,
     projects.PROJECT,
+    manual.MAN,
     projects.PROJECT_DELETE,
 )
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
@@ -58,6 +61,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     tidying.TIDY,
     tidying.APPLY_TIDY,
     health.STATUS,
+    project_info.PROJECT_INFO,
     doctor.DOCTOR,
     health.RESCAN,
     health.REINDEX,
