@@ -34,6 +34,7 @@ def test_a_note_from_first_write_to_deletion(memory, project):
     assert [each.action for each in memory.history("Cache").results] == ["moved", "updated", "created"]
     assert memory.delete("Cache").deleted == ["old/Cache.md"]
     assert project.paths() == []
+    assert "expected_checksum" in memory.man("edit").as_text()
 
 
 def test_the_default_project_gives_way_to_one_that_is_named(local, bound):

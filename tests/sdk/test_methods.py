@@ -13,6 +13,7 @@ from devtools.project import ROOT
 from devtools.sdk_methods import generated
 from scrubjay import AsyncClient, Client
 from scrubjay.api.operations import TOOLS
+from scrubjay.api.schemas import input_schema
 
 REGENERATE = "Run `python -m devtools.sdk_methods`."
 
@@ -27,7 +28,7 @@ def test_each_tool_is_a_method_with_all_its_arguments(kind):
     for tool in TOOLS:
         assert hasattr(kind, tool.name), REGENERATE
         method = getattr(kind, tool.name)
-        assert set(inspect.signature(method).parameters) == {"self", *tool.arguments.model_fields}
+        assert set(inspect.signature(method).parameters) == {"self", *input_schema(tool)["properties"]}
         assert inspect.iscoroutinefunction(method) == (kind is AsyncClient)
 
 

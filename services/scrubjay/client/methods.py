@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scrubjay.api.finding import FoundFiles
     from scrubjay.api.health import Done
     from scrubjay.api.history import Versions
+    from scrubjay.api.manual import Manual
     from scrubjay.api.memory import Remembered
     from scrubjay.api.note_schemas import SchemaReport
     from scrubjay.api.projects import ProjectResults
@@ -418,6 +419,15 @@ class Methods(ABC):
             items: With recent: the changed notes, or these in them.
         """
         return cast("ProjectResults", self._call_tool("project", locals()))
+
+    def man(self, page: str | None = None, *, query: str | None = None) -> Manual:
+        """The manual: each tool's arguments and reply, and the note format.
+
+        Args:
+            page: A tool or topic; left out, the index.
+            query: Words to look for in all pages.
+        """
+        return cast("Manual", self._call_tool("man", locals()))
 
     def project_delete(self, name: str, *, workspace: str | None = None, delete_notes: bool = False) -> Done:
         """Remove a project and all its history, for good. Only when a person has asked for it.

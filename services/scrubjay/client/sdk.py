@@ -113,7 +113,9 @@ class Client(Methods):
         tool = next(tool for tool in TOOLS if tool.name == name)
         # Defaults are left out, so that an older server is not sent arguments that it lacks.
         fields = tool.arguments.model_fields
-        chosen = {name: given[name] for name, field in fields.items() if given[name] != field.default}
+        chosen = {
+            name: value for name, value in given.items() if name in fields and value != fields[name].default
+        }
         return self.call(tool, tool.arguments.parse(chosen))
 
     def _in_project(self, operation: Operation[A, R], arguments: A) -> A:
