@@ -11,7 +11,7 @@ override SEED := $(value SEED)
 override FAULTS := $(value FAULTS)
 export NOTES QUESTION LOCOMO VAULT SEED FAULTS
 
-.PHONY: help install run test test-full bench chaos lint protos lock cluster-up cluster-down clean python
+.PHONY: help install run test test-full bench chaos lint protos generate lock cluster-up cluster-down clean python
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -48,10 +48,15 @@ lint: install ## Check style, types, imports, protos and the lock files
 	$(BIN)/lint-imports
 	buf="$$($(BIN)/python -m devtools.programs buf)" && "$$buf" lint protos
 	$(BIN)/python -m devtools.protos --check
+	$(BIN)/python -m devtools.reference --check
 	$(BIN)/python -m devtools.lock --check
 
 protos: install ## Generate scrubjay.rpc from protos/
 	$(BIN)/python -m devtools.protos
+
+generate: install ## Generate the SDK's methods and the reference pages from their declarations
+	$(BIN)/python -m devtools.sdk_methods
+	$(BIN)/python -m devtools.reference
 
 # An install would fail on the very lock that is out of date, so it runs only when uv is missing.
 lock: $(if $(wildcard $(BIN)/uv),,install) ## Fit the lock files to pyproject.toml. UPGRADE="a b" moves pins
