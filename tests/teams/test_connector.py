@@ -42,6 +42,8 @@ def test_search_covers_every_project_and_fetch_reads_what_it_cites(team):
     assert (cited["text"], cited["url"]) == ("Lift the leeks in November.\n", plan["url"])
     assert called(reader, "fetch", id="memory://kitchen-notes/soup")["title"] == "Soup"
 
+    assert called(reader, "fetch", id="Soup")["message"].endswith("Find it with search.")
+
     reader.http.headers[headers.PROJECT] = "garden"
     assert called(reader, "search", query="lift the leeks")["results"] == [plan]
     hidden, absent = (called(reader, "fetch", id=each) for each in (soup["id"], "0" * 16))
@@ -56,6 +58,18 @@ def test_a_long_note_is_fetched_in_parts(team):
     first = called(team.owner, "fetch", id="Log")
     rest = called(team.owner, "fetch", id=first["metadata"]["continues_at_id"])
     assert (first["text"] + rest["text"], "continues_at_id" in rest["metadata"]) == (log, False)
+
+
+def test_parts_cover_a_long_line_and_end_where_the_citation_does(team):
+    lines = ["First\n", "".join(f"{number} " for number in range(50_000)) + "\n", "Third\n", "Last\n"]
+    team.project("logs", {"Log.txt": "".join(lines)})
+    parts, rest = [], "Log.txt#L1-L3"
+    while rest:
+        parts.append(called(team.owner, "fetch", id=rest))
+        rest = parts[-1]["metadata"].get("continues_at_id")
+    assert "".join(part["text"] for part in parts) == "".join(lines[:3])
+    cited = [part["url"].partition("#")[2] for part in parts]
+    assert (cited[0], set(cited[1:-1]), cited[-1]) == ("L1-L1", {"L2-L2"}, "L2-L3")
 
 
 def test_a_person_searches_all_their_workspaces(hosted, issuer):

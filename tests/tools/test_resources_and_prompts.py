@@ -50,6 +50,19 @@ def test_every_listed_file_reads_back(project):
             read(agent, uri)
 
 
+def test_a_listed_file_is_not_taken_for_one_with_a_like_name(project):
+    paths = ["a b.md", "a%20b.md", "a%2520b.md", "y", "y.md", "w.txt", "w.txt#L1"]
+    paths += ["x.md", f"{project.name}/x.md", "x.txt", f"{project.name}/x.txt"]
+    project.put({path: f"This is {path}" for path in paths})
+    agent = project.product.agent
+    resources = listed(agent)
+    for path in paths:
+        uri = resources[f"{project.name}/{path}"]["uri"]
+        assert read(agent, uri) == read(agent, f"{uri}#L1") == f"This is {path}"
+    agent.call("delete", identifier=f"memory://{project.name}/x.md")
+    assert set(paths) - set(project.paths()) == {"x.md"}
+
+
 def test_a_url_names_its_project_as_a_host_fills_in_the_template(project):
     agent, name = project.product.agent, f"Café 中文 {project.name}"
     agent.call("project", command="create", name=name)
@@ -69,6 +82,12 @@ def test_projects_and_paths_are_completed(project):
     assert completed(agent, "identifier", "be", project=project.name) == ["Beds/", "Bees.md"]
     assert completed(agent, "identifier", "Beds/L", project=project.name) == ["Beds/Leeks.md"]
     assert completed(agent, "identifier", "../[", project=project.name) == []
+
+
+def test_what_is_typed_is_no_glob_and_may_be_in_either_unicode_form(project):
+    project.put({"[draft] Plan.md": "", "Café.md": ""})
+    for typed, path in [("[draft] ", "[draft] Plan.md"), ("cafe\u0301", "Café.md")]:
+        assert completed(project.product.agent, "identifier", typed, project=project.name) == [path]
 
 
 def test_each_prompt_quotes_what_it_found(project):
@@ -95,7 +114,7 @@ def test_each_prompt_quotes_what_it_found(project):
     assert "Leeks.md" not in prompt(agent, "recent_activity", timeframe="2999-01-01")
     for name, arguments, cause in [
         ("search_knowledge_base", {}, "query: Field required"),
-        ("recent_activity", {"timeframe": "soon"}, "2 weeks"),
+        ("recent_activity", {"timeframe": "soon"}, "timeframe is 'soon'.*2 weeks"),
         ("nothing", {}, "getting_started"),
     ]:
         with pytest.raises(RuntimeError, match=f"-32602.*{cause}"):

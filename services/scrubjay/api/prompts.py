@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, ClassVar
 
 from pydantic import Field
@@ -16,6 +17,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.projects import PROJECT, Projects
 from scrubjay.api.recall import RECALL, Recall, fenced
 from scrubjay.api.search import SEARCH, Search
+from scrubjay.api.since import parse_since
 
 _TIMEFRAME = "How far back to look: 7d, 2 weeks, yesterday or a date."
 _MOST_CHANGES = 20
@@ -132,5 +134,8 @@ def get_prompt(call: Call, name: str, given: Mapping[str, Any]) -> dict[str, Any
         raise Refusal(Code.NOT_FOUND, f"There is no prompt {name!r}. The prompts are: {', '.join(PROMPTS)}.")
     # A host sends the fields of its form that were left blank.
     asked = prompt.arguments.parse({key: value for key, value in given.items() if str(value).strip()})
+    if isinstance(asked, Looking) and asked.timeframe:
+        # The operations would blame `since`, which is not on the host's form.
+        parse_since(asked.timeframe, datetime.now().astimezone(), "timeframe")
     content = {"type": "text", "text": "\n\n".join(prompt.write(call, asked))}
     return {"description": prompt.description, "messages": [{"role": "user", "content": content}]}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import mimetypes
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import count, islice
 from typing import Any
 from urllib.parse import quote
 
@@ -18,6 +20,7 @@ NOTE_TEMPLATE = "memory://{project}/{+identifier}"
 MARKDOWN = "text/markdown"
 
 _MANUAL = {"uri": MANUAL_URI, "name": "man", "title": "Scrubjay manual", "mimeType": MARKDOWN}
+_MOST_CHOICES = 50
 
 
 def list_resources(call: Call) -> dict[str, Any]:
@@ -44,17 +47,26 @@ def mime_type(path: str) -> str:
 
 def complete(call: Call, argument: str, typed: str, others: Mapping[str, str]) -> dict[str, Any]:
     """The result of `completion/complete`: a project's name, or the next step of a path."""
-    choices: list[str] = []
+    values: list[str] = []
+    has_more = False
     # What has been typed so far need not name anything.
     with suppress(Refusal):
         if argument == "project":
-            projects = call(PROJECT, Projects(command="list")).results
-            choices = [each.name for each in projects if isinstance(each, Project)]
+            fitting = (name for name in _project_names(call) if name.casefold().startswith(typed.casefold()))
+            values = list(islice(fitting, _MOST_CHOICES))
+            has_more = next(fitting, None) is not None
         elif argument == "identifier":
             folder, _, start = typed.rpartition("/")
-            asked = {"project": others.get("project") or None, "path": folder, "glob": start and f"{start}*"}
-            entries = call(LIST, List.parse(asked)).results
-            choices = [each.file_path + "/" * (each.kind == "folder") for each in entries]
-    return {
-        "completion": {"values": [each for each in choices if each.casefold().startswith(typed.casefold())]}
-    }
+            asked = {"path": folder, "glob": start and f"{glob.escape(start)}*"}
+            listing = call(LIST, List.parse({"project": others.get("project") or None, **asked}))
+            values = [each.file_path + "/" * (each.kind == "folder") for each in listing.results]
+            has_more = listing.has_more
+    return {"completion": {"values": values, "hasMore": has_more}}
+
+
+def _project_names(call: Call) -> Iterator[str]:
+    for page in count(1):
+        listed = call(PROJECT, Projects(command="list", page=page))
+        yield from (each.name for each in listed.results if isinstance(each, Project))
+        if not listed.has_more:
+            return

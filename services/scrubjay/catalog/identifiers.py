@@ -154,11 +154,15 @@ def _forms(identifier: str) -> list[str]:
 def _spellings(
     connection: Connection, project: Project, identifier: str, to_change: bool = False
 ) -> Iterator[_Spelling]:
-    may_be_title = not to_change and identifier.strip().startswith(URL_SCHEME)
+    is_url = identifier.strip().startswith(URL_SCHEME)
+    may_be_title = is_url and not to_change
     for form in dict.fromkeys(_forms(identifier)):
         path = _ROOT.sub("", form)
-        yield _Spelling(path, anchored=path != form)
         rest = _after_project(project, path)
+        if is_url and path == form and is_note(rest):
+            # A URL starts with its project, even where a folder has the same name.
+            yield _Spelling(rest, anchored=True)
+        yield _Spelling(path, anchored=path != form)
         if rest and not (
             to_change and is_note(path) and _starts_in_folder(connection, project, identifier, path)
         ):

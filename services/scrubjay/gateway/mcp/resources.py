@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from base64 import b64encode
 from functools import partial
+from urllib.parse import unquote
 
 import mcp_types as types
 
@@ -12,10 +13,12 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.manual import manual, pages
 from scrubjay.api.operations import TOOLS
 from scrubjay.api.reading import READ, Note, Read
+from scrubjay.catalog.identifiers import CITED_LINES
 from scrubjay.catalog.scope import URL_SCHEME
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.mcp.requests import Context, answer
 from scrubjay.gateway.operations import Operations
+from scrubjay.notes.paths import fold
 
 Contents = types.TextResourceContents | types.BlobResourceContents
 
@@ -57,13 +60,27 @@ def _contents(uri: str, operations: Operations) -> Contents:
         return types.TextResourceContents(uri=uri, mime_type=resources.MARKDOWN, text=text)
     if not uri.startswith(URL_SCHEME):
         raise Refusal(Code.NOT_FOUND, f"A resource is {resources.NOTE_TEMPLATE} or {resources.MANUAL_URI}.")
-    note = operations.call(READ, Read.parse({"identifier": uri}))
+    note = _at_path(operations, uri) or operations.call(READ, Read.parse({"identifier": uri}))
     mime_type = resources.mime_type(note.file_path)
     # Only a file that cannot be shown as text has a warning and no lines.
     if note.total_lines or not note.warnings:
         return types.TextResourceContents(uri=uri, mime_type=mime_type, text=note.content)
     blob = b64encode(_bytes_of(operations, note)).decode()
     return types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=blob)
+
+
+def _at_path(operations: Operations, uri: str) -> Note | None:
+    """A listed URI must give its own file. As an identifier, `a%20b.md` is first a name that holds a `%`."""
+    address = CITED_LINES.sub("", uri)
+    project, _, path = map(unquote, address.removeprefix(URL_SCHEME).partition("/"))
+    try:
+        asked = Read.parse({"project": project, "identifier": f"/{path}{uri.removeprefix(address)}"})
+        note = operations.call(READ, asked)
+    except Refusal as refusal:
+        if refusal.code == Code.UNAVAILABLE:
+            raise
+        return None
+    return note if fold(note.file_path) == fold(path) else None
 
 
 def _bytes_of(operations: Operations, file: Note) -> bytearray:
