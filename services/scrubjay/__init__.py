@@ -11,6 +11,7 @@ _MODULES = {
     "Client": "client.sdk",
     "Code": "api.errors",
     "Refusal": "api.errors",
+    "ToolResult": "client.toolbox",
     "Toolbox": "client.toolbox",
     "connect": "client.connecting",
 }

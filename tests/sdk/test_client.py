@@ -1,5 +1,9 @@
 import asyncio
 import json
+import os
+import pickle
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -7,12 +11,26 @@ import pytest
 from scrubjay import AsyncClient, Client, Code, Refusal, connect
 from scrubjay.api.headers import REQUEST_ID
 from scrubjay.api.health import STATUS
+from scrubjay.client.connection import Unreachable
 from scrubjay.client.home import Home
 from scrubjay.client.login import Login, save_login
 from scrubjay.client.routes import Route, changing_routes
 from tests.support.web import serving
 
 NO_HITS = json.dumps({"results": [], "fresh": True, "confidence": "none"}).encode()
+FORKING = """
+import asyncio, multiprocessing, sys, scrubjay
+
+memory = scrubjay.Client(sys.argv[1], sys.argv[2], project=sys.argv[3])
+
+def read(title):
+    titles = {memory.read(title).title for _ in range(20)}
+    return titles | {asyncio.run(scrubjay.AsyncClient(memory).read(title)).title}
+
+read("A")
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(pool.map_async(read, "AB").get(30))
+"""
 
 
 def refusal_of(call, *args, **kwargs):
@@ -161,3 +179,16 @@ def test_an_async_change_is_repeated_under_one_id_and_then_called_unknown(monkey
     assert unknown.code == Code.OUTCOME_UNKNOWN
     assert len(ids) > 1
     assert set(ids) == {unknown.details["request_id"]}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows has no fork")
+def test_forked_workers_may_use_a_client_that_their_parent_has(local, embedded):
+    project = local[1]
+    project.put({"A.md": "a", "B.md": "b"})
+    command = [sys.executable, "-c", FORKING, embedded.url, embedded.key, project.name]
+    assert subprocess.check_output(command, text=True) == "[{'A'}, {'B'}]\n"
+
+
+def test_a_refusal_can_come_back_from_a_worker_process():
+    for refusal in (Refusal(Code.AMBIGUOUS, "Which?", paths=["a", "b"]), Unreachable("refused", sent=False)):
+        assert pickle.loads(pickle.dumps(refusal)).as_dict() == refusal.as_dict()

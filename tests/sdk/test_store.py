@@ -91,10 +91,17 @@ def test_a_query_ranks_by_meaning_within_the_namespace_and_filter(memory, projec
 
     assert keys("how does she commute?", limit=1) == ["food"]
     assert keys('Is it NOT "pizza"?', limit=1) == ["a"]
+    assert keys("Any pizza? \ud83d" + " Tell me." * 600, limit=1) == ["a"]
     assert "quiet" not in keys("pizza")
     assert keys("pizza olives", filter={"stars": {"$lt": 2}}, limit=1) == ["b"]
     assert keys("pizza olives", offset=1, limit=1) == keys("pizza olives")[1:2]
     assert store.search(("users", "Ann"), query="pizza")[0].score > 0
+
+
+def test_whole_numbers_are_compared_exactly(local):
+    store = ScrubjayStore(local[0])
+    store.batch([PutOp(("a",), key, {"n": n}) for key, n in [("at", 2**60), ("huge", 10**400)]])
+    assert len(store.search((), filter={"n": {"$gt": 2**60 - 1}})) == 2
 
 
 class State(TypedDict):

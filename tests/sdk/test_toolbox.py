@@ -52,7 +52,8 @@ def test_a_call_gives_the_text_that_mcp_gives(local):
     for tool in ("read", "context"):
         result = asyncio.run(toolbox.arun(f"bm_{tool}", {"identifier": "Café", "project": project.name}))
         assert result == (project.text(tool, identifier="Café"), False)
-    assert "Café.md" in toolbox.run("bm_list", "").text
+    for nothing in ("", None):
+        assert "Café.md" in toolbox.run("bm_list", nothing).text
 
 
 def test_a_model_s_mistakes_come_back_as_text_and_change_nothing(local):
@@ -62,6 +63,7 @@ def test_a_model_s_mistakes_come_back_as_text_and_change_nothing(local):
         (Toolbox(memory), "bm_wrote", write, "NOT_FOUND"),
         (Toolbox(memory), "bm_write", '{"title": "A", "cont', "INVALID_ARGUMENT"),
         (Toolbox(memory), "bm_write", "[1]", "INVALID_ARGUMENT"),
+        (Toolbox(memory), "bm_write", [1], "INVALID_ARGUMENT"),
         (Toolbox(memory), "bm_write", '{"title": "A", "content": "\\ud800"}', "INVALID_ARGUMENT"),
         (Toolbox(memory), "bm_write", write | {"colour": "red"}, "INVALID_ARGUMENT"),
         (Toolbox(memory), "bm_read", {"identifier": "Absent"}, "NOT_FOUND"),

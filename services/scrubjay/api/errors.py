@@ -35,6 +35,10 @@ class Refusal(Exception):
         self.message = message
         self.details = details
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For process pools and task queues. An exception is otherwise rebuilt from its message alone."""
+        return Refusal.from_dict, (self.as_dict(),)
+
     def as_dict(self) -> dict[str, Any]:
         return {"error": self.code.value, "message": self.message, **self.details}
 

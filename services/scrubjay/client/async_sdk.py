@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self, TypeVar
 
 from scrubjay.api.base import A, Operation, R
@@ -16,12 +17,19 @@ from scrubjay.client.sdk import Client
 
 T = TypeVar("T")
 
-# Calls that wait out a rate limit would fill the loop's own few threads, which also look up host names.
-_THREADS = ThreadPoolExecutor(32, thread_name_prefix="scrubjay")
+
+@cache
+def _threads(_process: int) -> ThreadPoolExecutor:
+    """Calls that wait out a rate limit would fill the loop's own few threads, which also look up host names.
+
+    Each process has its own pool: a fork inherits a pool without its threads, and would wait for ever.
+    """
+    return ThreadPoolExecutor(32, thread_name_prefix="scrubjay")
 
 
 async def in_thread(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, partial(function, *args, **kwargs))
+    work = partial(function, *args, **kwargs)
+    return await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), work)
 
 
 class AsyncClient(AsyncMethods):

@@ -95,6 +95,7 @@ class Connection:
         self._find_server = find_server
         self._idle: SimpleQueue[tuple[Server, http.client.HTTPConnection]] = SimpleQueue()
         self._headers = narrowing_headers(project, read_only)
+        self._process = os.getpid()
 
     def post(self, path: str, body: bytes, headers: Mapping[str, str]) -> Answer:
         """Repeats the request while the server is away, so a change must carry a request id."""
@@ -159,6 +160,10 @@ class Connection:
             self._idle.put((server, socket)) if reusable else socket.close()
 
     def _open(self) -> tuple[Server, http.client.HTTPConnection]:
+        if self._process != os.getpid():
+            # After a fork, two processes on one socket would read each other's replies.
+            self.close()
+            self._process = os.getpid()
         with suppress(Empty):
             while True:
                 server, socket = self._idle.get_nowait()

@@ -36,9 +36,9 @@ class Client(Methods):
         url: str | None = None,
         key: str = "",
         agent: str = "sdk",
-        find_server: Callable[[], Server] = default_server,
         *,
         project: str | None = None,
+        find_server: Callable[[], Server] = default_server,
     ) -> None:
         if key and not url:
             if not (named := team_server()):

@@ -57,7 +57,7 @@ class Toolbox:
     def for_ollama(self) -> list[Any]:
         return self.for_openai()
 
-    def run(self, name: str, arguments: str | Mapping[str, Any]) -> ToolResult:
+    def run(self, name: str, arguments: str | Mapping[str, Any] | None) -> ToolResult:
         """A refusal is a result too, as the model can often put it right. `arguments` may be JSON text."""
         try:
             tool = self._named(name)
@@ -68,7 +68,7 @@ class Toolbox:
             return ToolResult(json.dumps(refusal.as_dict(), ensure_ascii=False), is_error=True)
         return ToolResult(reply.as_text() if tool.default_format == "text" else reply.model_dump_json())
 
-    async def arun(self, name: str, arguments: str | Mapping[str, Any]) -> ToolResult:
+    async def arun(self, name: str, arguments: str | Mapping[str, Any] | None) -> ToolResult:
         return await in_thread(self.run, name, arguments)
 
     def _definitions(self, schema_key: str) -> list[dict[str, Any]]:
@@ -92,9 +92,9 @@ class Toolbox:
             raise Refusal(Code.FORBIDDEN, f"These tools work in {project} only. Leave out {others[0]}.")
 
 
-def _decoded(arguments: str | Mapping[str, Any]) -> object:
-    if isinstance(arguments, Mapping):
-        return dict(arguments)
+def _decoded(arguments: object) -> object:
+    if not isinstance(arguments, str):
+        return dict(arguments) if isinstance(arguments, Mapping) else arguments or {}
     try:
         return from_json((arguments.strip() or "{}").encode())
     except ValueError as error:

@@ -33,7 +33,12 @@ def _holds(field: Any, name: str, operand: Any) -> bool:
         known = ", ".join([*_EQUALITIES, *_ORDERS])
         raise Refusal(Code.INVALID_ARGUMENT, f"A filter has no operator {name!r}. They are: {known}.")
     try:
-        return bool(_ORDERS[name](float(field), float(operand)))
+        return bool(_ORDERS[name](_number(field), _number(operand)))
     except (TypeError, ValueError):
         # ISO dates are in order as text.
         return isinstance(field, str) and isinstance(operand, str) and bool(_ORDERS[name](field, operand))
+
+
+def _number(value: Any) -> float:
+    """A float would round a 64-bit id or a time in nanoseconds."""
+    return value if isinstance(value, int) else float(value)

@@ -35,8 +35,9 @@ with needing_extra("langchain"):
 
 Namespace = tuple[str, ...]
 
-# A store's query is whatever someone said, in which these are no operators.
-_QUERY_SYNTAX = re.compile(r'["*():]')
+# A store's query is whatever someone said: it has no operators, and may be long or cut inside an emoji.
+_NOT_WORDS = re.compile(r'["*():\ud800-\udfff]')
+_LONGEST_QUERY = 4000
 
 
 class ScrubjayStore(BaseStore):
@@ -102,7 +103,7 @@ class ScrubjayStore(BaseStore):
 
     def _search(self, op: SearchOp) -> Iterator[SearchItem]:
         folder = self._folder(op.namespace_prefix)
-        words = _QUERY_SYNTAX.sub(" ", op.query or "").lower().strip()
+        words = _NOT_WORDS.sub(" ", op.query or "").lower().strip()[:_LONGEST_QUERY]
         found = self._matches(folder, words) if words else ((path, None) for path in self._paths(folder))
         for identifier, score in found:
             if (item := self._read(identifier)) and passes(item.value, op.filter or {}):
