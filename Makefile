@@ -17,7 +17,7 @@ export NOTES QUESTION LOCOMO VAULT SEED FAULTS
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-13s %s\n", $$1, $$2}' Makefile
 
-install: python ## Install the project, the cluster extra and the tools into .venv
+install: python ## Install the project, its lighter extras and the tools into .venv
 	@"$(PYTHON)" -m devtools.install dev
 
 run: python ## Serve the sample vault, or NOTES=folder, and answer QUESTION="..."
