@@ -3,11 +3,7 @@
 import json
 import os
 import subprocess
-import sys
-import zipfile
 from pathlib import Path
-
-import pytest
 
 from devtools.project import ROOT
 from scrubjay import __version__
@@ -48,14 +44,3 @@ def test_its_hooks_save_and_brief_and_its_server_answers(bound, tmp_path):
     server = PLUGIN["mcpServers"]["scrubjay"]
     with Agent([server["command"], *server["args"]], env) as agent:
         assert len(agent.call("list", project=project.name, glob="**/*.md")["results"]) == 2
-
-
-@pytest.mark.full
-def test_the_wheel_holds_the_skills_and_the_pi_extension(tmp_path):
-    subprocess.run(
-        [sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, ROOT], check=True
-    )
-    [wheel] = tmp_path.glob("*.whl")
-    files = [*FOLDER.glob("skills/*/SKILL.md"), *FOLDER.glob("pi/*")]
-    with zipfile.ZipFile(wheel) as archive:
-        assert {file.relative_to(ROOT / "services").as_posix() for file in files} <= set(archive.namelist())

@@ -35,6 +35,9 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(wheel):
     modules = {path.relative_to(source).as_posix() for path in source.rglob("*.py")}
     assert modules | {"scrubjay/py.typed"} <= packed
     assert "scrubjay/catalog/migrations/versions/0001_first_tables.py" in packed
+    for_hosts = [*source.glob("scrubjay/hosts/skills/*/SKILL.md"), *source.glob("scrubjay/hosts/pi/*")]
+    assert {path.relative_to(source).as_posix() for path in for_hosts} <= packed
+    assert "scrubjay/hosts/pi/index.ts" in packed
     assert {name.partition("/")[0] for name in packed} == {"scrubjay"}
 
 
