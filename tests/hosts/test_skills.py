@@ -121,6 +121,18 @@ def test_an_edited_skill_is_replaced_only_by_consent(skills, tmp_path):
     assert edited.read_text() == SKILLS["scrubjay-tidy"]
 
 
+def test_a_linked_skill_stays_a_link_and_other_line_endings_are_no_edit(skills, tmp_path):
+    skills("install", "codex")
+    link, kept = tmp_path / "home/.agents/skills/scrubjay-tidy/SKILL.md", tmp_path / "dotfile.md"
+    link.unlink()
+    link.symlink_to(kept)
+    kept.write_text(SKILLS["scrubjay-tidy"], newline="\r\n")
+    assert {each["action"] for each in skills("install", "codex")} == {"keep"}
+    kept.write_text("An older release's")
+    skills("install", "codex", "--yes")
+    assert (link.is_symlink(), kept.read_text()) == (True, SKILLS["scrubjay-tidy"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [([], "either a host"), (["pi", "--to", "x"], "either a host"), (["--to", "file"], "cannot be used")],

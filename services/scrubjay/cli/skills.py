@@ -51,7 +51,7 @@ def install(
     from scrubjay.transfer.disk import using, written_aside
 
     folder = _folder(host, scope, to)
-    copies = {folder / name / "SKILL.md": file.read_bytes() for name, file in shipped().items()}
+    copies = {_target(folder / name / "SKILL.md"): file.read_bytes() for name, file in shipped().items()}
     with using(folder):
         actions = {path: _action(path, content) for path, content in copies.items()}
     if not dry_run:
@@ -78,7 +78,13 @@ def _folder(host: Host | None, scope: Scope, to: Path | None) -> Path:
     return root / (".claude" if host == "claude-code" else ".agents") / "skills"
 
 
+def _target(path: Path) -> Path:
+    """A link from a dotfiles folder stays a link."""
+    return Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114 (never raises)
+
+
 def _action(path: Path, content: bytes) -> Literal["add", "keep", "replace"]:
     if not path.exists():
         return "add"
-    return "keep" if path.read_bytes() == content else "replace"
+    # Git may check a committed skill out with CRLF.
+    return "keep" if path.read_bytes().splitlines() == content.splitlines() else "replace"
