@@ -14,6 +14,7 @@ from scrubjay.client.login import Login, save_login
 from scrubjay.hosts.install.known_hosts import known_hosts
 from scrubjay.hosts.settings_files import jsonc
 from tests.support.agent import Agent
+from tests.support.product import COMMAND
 
 APPLICATIONS = "Library/Application Support" if sys.platform == "darwin" else ".config"
 # The user's file, the repository's, and the field that lists the servers.
@@ -99,8 +100,7 @@ def test_a_repository_gets_no_path_of_this_machine_and_no_file_gets_the_key(user
     assert KEY not in written
 
 
-def test_each_host_gets_its_own_spelling(user, monkeypatch):
-    monkeypatch.setenv("SCRUBJAY_API_KEY", KEY)
+def test_each_host_gets_its_own_spelling_and_a_teammates_key(user):
     flags, url = ("--scope", "project", "--url", TEAM, "-p", "app", "--read-only"), {"SCRUBJAY_URL": TEAM}
     start = {"command": "scrubjay", "args": ["mcp", "--project", "app", "--read-only"]}
     assert entry("claude-code", *flags) == start | {"env": url}
@@ -159,7 +159,7 @@ def test_a_hand_written_file_keeps_its_comments_and_gets_its_bytes_back(user, ho
     path, servers = seed(user, host, text), PLACES[host][2]
     before = settings(path)
     install(host, "--url", TEAM)
-    assert entry(host, "--project", "app")["args"] == ["mcp", "--project", "app"]
+    assert entry(host, "--read-only")["args"] == ["mcp", "--read-only"]
     after, installed = settings(path), path.read_bytes().decode()
     assert after == before | {servers: (before.get(servers) or {}) | {"scrubjay": after[servers]["scrubjay"]}}
     for comment in ("// none yet", "// mine", "// why", "/* old */", "# why", "# About b\n[b]", "\ufeff"):
@@ -213,6 +213,36 @@ def test_the_shells_key_is_kept_from_another_server(user, monkeypatch):
     assert entry("gemini", "--url", "https://other.example")["env"]["SCRUBJAY_API_KEY"] == ""
 
 
+def test_a_reference_goes_once_the_variable_holds_another_servers_key(user, monkeypatch):
+    monkeypatch.setenv("SCRUBJAY_API_KEY", KEY)
+    assert entry("cursor", "--url", TEAM)["env"]["SCRUBJAY_API_KEY"] == "${env:SCRUBJAY_API_KEY}"
+    monkeypatch.setenv("SCRUBJAY_URL", "https://other.example")
+    assert entry("cursor", "--url", TEAM)["env"]["SCRUBJAY_API_KEY"] == ""
+    assert "teammates have to log in" in run("cursor", "--url", TEAM, "--scope", "project", "--yes")
+
+
+@pytest.mark.parametrize(("value", "is_key"), [(KEY, True), ("${SCRUBJAY_API_KEY}", False), ("", False)])
+def test_a_key_that_a_repositorys_entry_already_held_is_pointed_out(user, value, is_key):
+    old = {"command": "x", "env": {"SCRUBJAY_URL": TEAM, "SCRUBJAY_API_KEY": value}}
+    Path(".mcp.json").write_text(json.dumps({"mcpServers": {"scrubjay": old}}))
+    assert ("do not commit it" in run("claude-code", "--url", TEAM, "--scope", "project", "--yes")) == is_key
+
+
+def test_an_entry_that_was_turned_off_is_pointed_out(user):
+    assert "turned off" not in run("pi", "--yes")
+    seed(user, "codex", "[mcp_servers.scrubjay]\ncommand = 'x'\nenabled = false\n")
+    seed(user, "cline", '{"mcpServers": {"scrubjay": {"command": "x", "disabled": true}}}')
+    assert all("turned off" in run(host, "--yes") for host in ("codex", "cline"))
+
+
+def test_a_read_only_file_is_left_alone(user):
+    (path := seed(user, "cursor", "{}")).chmod(0o444)
+    with pytest.raises(Refusal, match="read-only"):
+        install("cursor")
+    assert path.read_text() == "{}"
+    assert not install("cursor", "--undo")["changed"]
+
+
 def test_the_saved_login_is_used_only_when_asked_for(user):
     save_login(Home.from_environment(), Login(TEAM, KEY))
     assert "SCRUBJAY_URL" not in entry("windsurf")["env"]
@@ -262,3 +292,35 @@ def test_the_entry_connects_without_the_shells_variables(product, project, user,
     with Agent([server["command"], *server["args"]], server["env"]) as agent:
         agent.call("write", title="Lunch", content="On Fridays.")
     assert "On Fridays." in product.agent.text("read", identifier="Lunch", project=project.name)
+
+
+@pytest.mark.parametrize("has_key", [True, False])
+def test_a_repositorys_entry_connects_with_a_key_or_a_login(product, project, user, monkeypatch, has_key):
+    if has_key:
+        monkeypatch.setenv("SCRUBJAY_API_KEY", product.key)
+    else:
+        save_login(Home.from_environment(), Login(product.url, product.key))
+    flags = "--scope", "project", "--url", product.url, "--project"
+    with pytest.raises(Refusal, match="no project 'typo'"):
+        install("cursor", *flags, "typo")
+    assert list(Path().iterdir()) == []
+
+    server = entry("cursor", *flags, project.name)
+    # A host fills the reference in if it has the variable. If not, it may pass it as it stands.
+    env = os.environ | server["env"] | ({"SCRUBJAY_API_KEY": product.key} if has_key else {})
+    with Agent([COMMAND, *server["args"]], env) as agent:
+        assert [each["name"] for each in agent.call("project", command="list")["results"]] == [project.name]
+
+
+def test_a_project_is_checked_if_its_server_can_say(bound, user, monkeypatch):
+    project = bound()
+    monkeypatch.setenv("SCRUBJAY_HOME", str(project.product.home))
+    for host in ("pi", "generic"):
+        with pytest.raises(Refusal, match="no project 'typo'"):
+            install(host, "--project", "typo")
+    assert list(user.iterdir()) == []
+    assert "not checked" not in run("pi", "--project", project.name, "--yes")
+
+    assert "not checked. You are not logged in" in run("pi", "--url", TEAM, "--project", "app", "--yes")
+    monkeypatch.setenv("SCRUBJAY_API_KEY", KEY)
+    assert "not checked" in run("pi", "--url", project.product.url, "--project", "app", "--yes")

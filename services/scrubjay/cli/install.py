@@ -46,7 +46,7 @@ def install(
     as_json: JsonOption = False,
 ) -> None:
     """Connect an agent, by adding Scrubjay to its host's MCP settings."""
-    from scrubjay.hosts.install.advice import next_steps
+    from scrubjay.hosts.install.advice import entry_warnings, next_steps
     from scrubjay.hosts.install.changes import installing, undoing
     from scrubjay.hosts.install.entry import entry_for
     from scrubjay.hosts.install.known_hosts import host_named
@@ -62,11 +62,16 @@ def install(
     else:
         start = launch(is_shared, team_url(url, cloud), project, read_only)
         steps = list(next_steps(host, start, is_shared))
+        if project:
+            from scrubjay.hosts.install.project_check import check_project
+
+            steps[:0] = check_project(start, project)
         if not paths:
             say(json.dumps({host.servers_field: {"scrubjay": entry_for(host, start)}}, indent=2))
             say("\n".join(["Add this to your agent's MCP settings.", *steps]), sys.stderr)
             return
         change = installing(home, host, paths[0], start)
+        steps[:0] = entry_warnings(host, change.file.get(host.entry_keys), is_shared)
 
     diff, message = change.diff(), _outcome(change, host, undo, dry_run)
     if diff and not (as_json and (yes or dry_run)):

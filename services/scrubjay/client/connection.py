@@ -40,7 +40,13 @@ class Unreachable(Refusal):
 def team_server() -> Server | None:
     """As the environment has it, whatever login is saved."""
     url = server_address(os.environ.get("SCRUBJAY_URL", ""))
-    return Server(url, os.environ.get("SCRUBJAY_API_KEY", "").strip()) if url else None
+    return Server(url, key_variable()) if url else None
+
+
+def key_variable() -> str:
+    """A host that lacks the variable may pass its entry's `${SCRUBJAY_API_KEY}` as it stands."""
+    key = os.environ.get("SCRUBJAY_API_KEY", "").strip()
+    return "" if "SCRUBJAY_API_KEY" in key else key
 
 
 def default_server() -> Server:

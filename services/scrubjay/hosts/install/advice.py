@@ -9,12 +9,15 @@ from collections.abc import Iterator
 
 from scrubjay.client.home import Home
 from scrubjay.client.login import saved_login
+from scrubjay.hosts.install.entry import Entry
 from scrubjay.hosts.install.known_hosts import Host
 from scrubjay.hosts.install.launch import HOME, KEY, URL, Launch
 
 
 def next_steps(host: Host, launch: Launch, is_shared: bool) -> Iterator[str]:
     yield from _credentials(host, launch)
+    if is_shared and KEY in launch.env:
+        yield f"The entry empties {KEY}, as yours is another server's. So teammates have to log in too."
     if is_shared and not shutil.which("scrubjay"):
         yield "Put `scrubjay` on PATH: a repository's entry names no folder of this machine."
     if is_shared and os.environ.get(HOME):
@@ -24,6 +27,15 @@ def next_steps(host: Host, launch: Launch, is_shared: bool) -> Iterator[str]:
     yield f"Restart {host.title}."
     if host.harness:
         yield f"To have it pick up where it left off: scrubjay hook install --harness {host.harness}"
+
+
+def entry_warnings(host: Host, entry: Entry, is_shared: bool) -> Iterator[str]:
+    """About what was kept from an older entry."""
+    if entry.get("disabled") is True or entry.get("enabled") is False:
+        yield f"The entry was turned off, and still is. Turn it on in {host.title}."
+    key = env.get(KEY) if isinstance(env := entry.get(host.env_field), dict) else None
+    if is_shared and key and KEY not in str(key):
+        yield f"The entry still has the {KEY} that was put there. If that is a key, do not commit it."
 
 
 def _credentials(host: Host, launch: Launch) -> Iterator[str]:

@@ -16,16 +16,18 @@ def entry_for(host: Host, launch: Launch, old: Any = None) -> Entry:
     entry: Entry = {**host.defaults, **(old if _starts_a_program(old) else {})}
     old_env = entry[host.env_field] if isinstance(entry.get(host.env_field), dict) else {}
     env = {name: value for name, value in old_env.items() if name not in (HOME, URL, KEY)} | launch.env
-    # A key that the user put there stays for as long as it goes to the same server.
-    if old_env.get(KEY) and old_env.get(URL) == env.get(URL):
+    # A key that the user put there stays for as long as it goes to the same server. A reference to the
+    # variable does not, once that holds another server's key.
+    is_barred = KEY in launch.env and KEY in str(old_env.get(KEY))
+    if old_env.get(KEY) and old_env.get(URL) == env.get(URL) and not is_barred:
         env[KEY] = old_env[KEY]
     if host.has_one_command_list:
         entry["command"] = launch.command
     else:
         entry["command"], *entry["args"] = launch.command
-    if launch.uses_key_variable and host.key_reference:
+    if launch.passes_key_variable and host.key_reference:
         env.setdefault(KEY, host.key_reference)
-    if launch.uses_key_variable and (field := host.passed_variables_field):
+    if launch.passes_key_variable and (field := host.passed_variables_field):
         passed = entry[field] if isinstance(entry.get(field), list) else []
         entry[field] = passed if KEY in passed else [*passed, KEY]
     return entry | ({host.env_field: env} if env or old_env else {})

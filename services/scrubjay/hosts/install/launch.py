@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.client.connection import team_server
+from scrubjay.client.connection import key_variable, team_server
 from scrubjay.client.home import Home
 from scrubjay.client.login import LOG_IN, saved_login
 from scrubjay.client.sockets import server_address, socket_to
@@ -24,6 +24,8 @@ class Launch:
     env: dict[str, str]
     # Whether this shell's SCRUBJAY_API_KEY is for the server in `env`.
     uses_key_variable: bool
+    # Whether the host is to pass that variable on.
+    passes_key_variable: bool
 
 
 def launch(is_shared: bool, url: str | None, project: str | None, read_only: bool) -> Launch:
@@ -31,7 +33,7 @@ def launch(is_shared: bool, url: str | None, project: str | None, read_only: boo
     arguments = ["mcp", *(["--project", project] if project else []), *(["--read-only"] if read_only else [])]
     env = {} if is_shared else _paths_of_this_shell()
     named = team_server()
-    has_key = bool(url and os.environ.get(KEY, "").strip())
+    has_key = bool(url and key_variable())
     is_anothers_key = has_key and named is not None and named.url != url
     if url:
         env[URL] = url
@@ -39,7 +41,10 @@ def launch(is_shared: bool, url: str | None, project: str | None, read_only: boo
         # A host that passes its variables on would send that key here.
         env[KEY] = ""
     program = ["scrubjay"] if is_shared else this_program()
-    return Launch([*program, *arguments], env, has_key and not is_anothers_key)
+    uses_key = has_key and not is_anothers_key
+    # A teammate may have a key, where this user has a login.
+    passes_key = uses_key or bool(is_shared and url and not is_anothers_key)
+    return Launch([*program, *arguments], env, uses_key, passes_key)
 
 
 def team_url(typed: str | None, cloud: bool) -> str | None:

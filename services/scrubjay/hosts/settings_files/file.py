@@ -94,7 +94,8 @@ class SettingsFile:
         with using(self.path):
             target = self.path.resolve()
             old = target.stat() if self.existed else None
-            if old and not os.access(target, os.W_OK):
+            # Root has access to any file, whatever its mode says.
+            if old and not (old.st_mode & 0o222 and os.access(target, os.W_OK)):
                 raise Refusal(Code.FORBIDDEN, f"{target} is read-only, so it was not changed.")
             target.parent.mkdir(parents=True, exist_ok=True)
             with written_aside(target, overwrite=True, mode=0o600 if old else new_mode) as draft:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
@@ -26,6 +27,9 @@ class _Item(NamedTuple):
 
 
 def loads(text: str) -> Any:
+    # Claude Code's file is plain JSON, and grows to megabytes.
+    with suppress(ValueError):
+        return json.loads(text)
     strict = _blanked(_STRING_OR_TRAILING_COMMA, _blanked(_STRING_OR_COMMENT, text))
     return json.loads(strict) if strict.strip() else {}
 
