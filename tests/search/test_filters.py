@@ -32,6 +32,11 @@ def test_filter_type_case(library):
     assert library.found("", note_types=["recipe"]) == ["Soup.md"]
     assert library.found("sorrel", "hybrid", note_types="RECIPE, memo") == ["Soup.md"]
     assert find(library, filters={"type": "recipe"}) == ["Soup.md"]
+    for query in ("", "sorrel"):
+        assert library.found(query, filters={"type": "RECIPE"}) == ["Soup.md"]
+        assert library.found(query, filters={"type": "recipe", "rows": 99}) == []
+        assert library.found(query, filters={"type": {"$ne": "recipe"}}, note_types=["recipe"]) == []
+    assert ONE in library.found("", filters={"type": {"$ne": "recipe"}}, page_size=100)
 
 
 def test_filter_properties(library):
@@ -51,12 +56,18 @@ def test_filter_invalid(library):
 @pytest.mark.parametrize("count", [200, pytest.param(2000, marks=pytest.mark.full)])
 def test_filter_before_limit(project, count):
     rare = {f"rare/{number}.md": note(f"Plot {number} has a pond.", tags="[rare]") for number in range(3)}
-    project.put({f"{number}.md": f"Plot {number} has good soil.\n" for number in range(count - 3)} | rare)
+    project.put(
+        {f"{number}.md": f"Plot {number} has good soil.\n\n- [ ] Dig\n" for number in range(count - 3)} | rare
+    )
     project.settle(170)
     for arguments in ({"tags": ["rare"]}, {"path": "rare"}, {"filters": {"tags": "rare"}}):
         assert sorted(project.found("plot with good soil", "hybrid", page_size=5, **arguments)) == [*rare]
     pages = [project.found("plot", "hybrid", page=page, page_size=100) for page in (1, 2)]
     assert len({*pages[0], *pages[1]}) == 200
+    for items, total in (("notes", count), ("tasks", count - 3)):
+        pages = [project.found("", items=items, page=page, page_size=100) for page in range(1, 5)]
+        listed = [path for page in pages for path in page]
+        assert len(listed) == len(set(listed)) == min(total, 400)
 
 
 def test_list_glob_depth(library):

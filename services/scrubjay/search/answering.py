@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from scrubjay.catalog.values import page_of
+from scrubjay.catalog.values import batches, page_of
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search import by_name
 from scrubjay.search.confidence import confidence
@@ -49,22 +49,30 @@ def _answer(inquiry: Inquiry, narrowed: Narrowed) -> pb.SearchResponse:
 
 
 def _unranked(inquiry: Inquiry, narrowed: Narrowed) -> Iterator[Found]:
-    request, query, area = inquiry.request, narrowed.query, inquiry.area
-    with inquiry.catalog.reading() as connection:
-        if request.mode == "title" and (query.text or query.condition):
-            scores = _outdated_last(inquiry, by_name.by_title(connection, area, query))
-        elif request.mode == "permalink" and query.text:
-            scores = by_name.by_permalink(connection, area, query.typed)
-        else:
-            scores = by_name.newest_first(connection, area) if narrowed.retrieval else {}
-    chosen = [(file_id, score) for file_id, score in scores.items() if narrowed.files.has(file_id)]
-    shown = None
-    for found in by_name.passages_of(inquiry.catalog, chosen):
-        file_id = file_of(found.key)
-        is_repeat = file_id == shown and (request.items == "notes" or request.HasField("lines"))
-        if not is_repeat and narrowed.admits(file_id, found.start_line, found.end_line):
-            shown = file_id
-            yield found
+    request, shown = inquiry.request, None
+    chosen = (each for each in _scored_files(inquiry, narrowed) if narrowed.files.has(each[0]))
+    for scores in map(dict, batches(chosen, 20)):
+        if narrowed.items:
+            narrowed.items.load(scores)
+        for found in by_name.passages_of(inquiry.catalog, scores):
+            file_id = file_of(found.key)
+            is_repeat = file_id == shown and (request.items == "notes" or request.HasField("lines"))
+            if not is_repeat and narrowed.admits(file_id, found.start_line, found.end_line):
+                shown = file_id
+                yield found
+
+
+def _scored_files(inquiry: Inquiry, narrowed: Narrowed) -> Iterable[tuple[str, float]]:
+    mode, query, area = inquiry.request.mode, narrowed.query, inquiry.area
+    connection = inquiry.catalog.connection
+    if mode == "title" and (query.text or query.condition):
+        return _outdated_last(inquiry, by_name.by_title(connection, area, query)).items()
+    if mode == "permalink" and query.text:
+        return by_name.by_permalink(connection, area, query.typed).items()
+    if not narrowed.retrieval:
+        return ()
+    holding = [narrowed.items.clause()] if narrowed.items else []
+    return ((file_id, 0.0) for file_id in by_name.newest_first(connection, area, *holding))
 
 
 def _outdated_last(inquiry: Inquiry, scores: dict[str, float]) -> dict[str, float]:

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from scrubjay.catalog.scope import URL_SCHEME
 from scrubjay.catalog.tables import files, names, passages
-from scrubjay.catalog.values import batches
 from scrubjay.notes.names import Rank, name_key
 from scrubjay.search.conditions import meeting
 from scrubjay.search.query import Group, Query, Tag
 from scrubjay.search.ranking import Found
-from scrubjay.search.selection import Area, tagged
+from scrubjay.search.selection import NEWEST_FIRST, Area, tagged
 from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.words import Word, haystack
 
+_FIRST_PAGE = 200
 _PASSAGES = (
     select(passages.c.file_id, passages.c.key, passages.c.start_line, passages.c.end_line)
     .where(passages.c.file_id.in_(bindparam("file_ids", expanding=True)))
@@ -57,24 +57,24 @@ def by_permalink(connection: Connection, area: Area, text: str) -> dict[str, flo
     return _best_first(scores)
 
 
-def newest_first(connection: Connection, area: Area) -> dict[str, float]:
-    newest = (
-        select(files.c.id)
-        .where(area.clause())
-        .order_by(files.c.updated_at.desc(), files.c.path_key, files.c.id)
-    )
-    return dict.fromkeys(connection.scalars(newest), 0.0)
+def newest_first(connection: Connection, area: Area, *conditions: ColumnElement[bool]) -> Iterator[str]:
+    """File ids, in pages that grow, since most callers want only the first few."""
+    newest = select(files.c.id).where(area.clause(), *conditions).order_by(*NEWEST_FIRST)
+    start, size = 0, _FIRST_PAGE
+    while page := connection.scalars(newest.offset(start).limit(size)).all():
+        yield from page
+        if len(page) < size:
+            return
+        start, size = start + size, size * 8
 
 
-def passages_of(catalog: Snapshot, scores: Sequence[tuple[str, float]]) -> Iterator[Found]:
+def passages_of(catalog: Snapshot, scores: Mapping[str, float]) -> Iterator[Found]:
     """Each of these notes' passages, in document order."""
-    for batch in batches(scores, 20):
-        by_file: dict[str, list[Found]] = {file_id: [] for file_id, _ in batch}
-        score_of = dict(batch)
-        with catalog.reading() as connection:
-            for file_id, key, start_line, end_line in connection.execute(_PASSAGES, {"file_ids": [*by_file]}):
-                by_file[file_id].append(Found(key, start_line, end_line, score_of[file_id]))
-        yield from (found for in_file in by_file.values() for found in in_file)
+    by_file: dict[str, list[Found]] = {file_id: [] for file_id in scores}
+    with catalog.reading() as connection:
+        for file_id, key, start_line, end_line in connection.execute(_PASSAGES, {"file_ids": [*by_file]}):
+            by_file[file_id].append(Found(key, start_line, end_line, scores[file_id]))
+    return (found for in_file in by_file.values() for found in in_file)
 
 
 def _names(connection: Connection, area: Area, *ranks: Rank) -> list[tuple[str, str]]:

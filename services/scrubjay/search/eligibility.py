@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,8 +50,9 @@ def judged(
     asked, filters = days_asked(request), json.loads(request.filters or "{}")
     if request.time_kind or (asked and only_dated):
         verdicts.append(_by_time(standings, asked, request.time_kind))
-    if filters:
-        verdicts.append(_by_properties(connection, area, standings, filters))
+    # `selected` applies a filter on the type, without reading any note's properties.
+    if filters.keys() - {"type"}:
+        verdicts.append(_by_properties(with_properties(connection, area, request), standings, filters))
     return verdicts
 
 
@@ -68,7 +69,9 @@ def _by_time(standings: Standings, asked: Days | None, kind: str) -> Verdicts:
     return Verdicts(frozenset(file_id for (file_id, line), yes in passes.items() if yes and not line), passes)
 
 
-def _by_properties(connection: Connection, area: Area, standings: Standings, filters: Any) -> Verdicts:
+def _by_properties(
+    described: Iterable[tuple[str, dict[str, Any]]], standings: Standings, filters: Any
+) -> Verdicts:
     """A fact's own source and trust stand in for its note's."""
     passes = compile_filters(filters)
     own: dict[str, dict[int, dict[str, Any]]] = {}
@@ -80,7 +83,7 @@ def _by_properties(connection: Connection, area: Area, standings: Standings, fil
                 n: value for n, value in claims.items() if value is not None
             }
     notes, facts = set[str](), dict[tuple[str, int], bool]()
-    for file_id, properties in with_properties(connection, area):
+    for file_id, properties in described:
         if passes(properties):
             notes.add(file_id)
         facts |= {

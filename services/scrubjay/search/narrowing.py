@@ -9,7 +9,7 @@ from functools import cache
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.conditions import EVERY_FILE, FileSet, meeting
 from scrubjay.search.eligibility import Verdicts
-from scrubjay.search.items import Item, items_by_file
+from scrubjay.search.items import Item, Items
 from scrubjay.search.query import Query, Tag
 from scrubjay.search.retrieval import Retrieval
 from scrubjay.search.selection import selected, tagged
@@ -20,13 +20,14 @@ from scrubjay.search.words import Word
 class Narrowed:
     query: Query
     files: FileSet
-    items: dict[str, list[Item]] | None
+    items: Items | None
     # None when no file is left.
     retrieval: Retrieval | None
     verdicts: Sequence[Verdicts] = ()
 
     def items_in(self, file_id: str, start_line: int, end_line: int) -> list[Item]:
-        return [item for item in (self.items or {}).get(file_id, ()) if start_line <= item.line <= end_line]
+        items = self.items.of(file_id) if self.items else []
+        return [item for item in items if start_line <= item.line <= end_line]
 
     def admits(self, file_id: str, start_line: int, end_line: int) -> bool:
         return (
@@ -62,9 +63,11 @@ def narrow(
 
     with retrieval.catalog.reading() as connection:
         chosen = chosen.both(selected(connection, area, request))
-        items = items_by_file(connection, area, request, [*request.tags, *(tag.name for tag in query.tags)])
-        if items is not None:
-            chosen = chosen.both(FileSet(frozenset(items)))
+        tags = [*request.tags, *(tag.name for tag in query.tags)]
+        items = Items(connection, area, request, tags) if Items.are_asked_for(request) else None
+        # A plain listing reads only the items of the notes that it reaches.
+        if items and request.query:
+            chosen = chosen.both(FileSet(frozenset(items.everything())))
     for each in verdicts:
         chosen = chosen.both(FileSet(each.file_ids))
     if not chosen.inverted and not chosen.ids:

@@ -44,7 +44,7 @@ def relations(narrowed: Narrowed, strict: bool) -> Iterator[Result]:
     """A relation is three names, some of them in frontmatter, so it is matched by keyword in every mode."""
     chosen = (
         (file_id, item)
-        for file_id, items in (narrowed.items or {}).items()
+        for file_id, items in (narrowed.items.everything() if narrowed.items else {}).items()
         for item in items
         if narrowed.files.has(file_id) and all(each.admits(file_id, item.line) for each in narrowed.verdicts)
     )

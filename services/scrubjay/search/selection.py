@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,9 @@ from scrubjay.notes.paths import clean_path, fold
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.conditions import EVERY_FILE, FileSet
 from scrubjay.search.entries import Within, place
+from scrubjay.search.property_filter import compile_filters
+
+NEWEST_FIRST = files.c.updated_at.desc(), files.c.path_key, files.c.id
 
 
 @dataclass(frozen=True)
@@ -74,19 +78,38 @@ def selected(connection: Connection, area: Area, request: pb.SearchRequest) -> F
         if not any(named):
             raise identifiers.not_found(connection, area.projects[0], request.identifier)
         chosen = FileSet(frozenset(file.id for file in named if file))
-    if not (request.note_types or request.tags or request.since):
+    conditions = _of_types(connection, area, request)
+    if request.since:
+        conditions.append(files.c.updated_at >= request.since)
+    if request.tags:
+        rows = _described(connection, area, *conditions)
+        ids = frozenset(row.id for row in rows if has_tags(row.all_tags, request.tags))
+    elif conditions:
+        named_ids = select(files.c.id).join(properties, properties.c.file_id == files.c.id)
+        ids = frozenset(connection.scalars(named_ids.where(area.clause(), *conditions)).all())
+    else:
         return chosen
-    types = {fold(name) for name in request.note_types}
-    ids = (
-        row.id
-        for row in _described(connection, area, files.c.updated_at >= request.since)
-        if (not types or fold(row.type) in types) and has_tags(row.all_tags, request.tags)
-    )
-    return chosen.both(FileSet(frozenset(ids)))
+    return chosen.both(FileSet(ids))
 
 
-def with_properties(connection: Connection, area: Area) -> Iterator[tuple[str, dict[str, Any]]]:
-    return ((row.id, filterable(row)) for row in _described(connection, area, with_frontmatter=True))
+def with_properties(
+    connection: Connection, area: Area, request: pb.SearchRequest
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Of the notes whose type the request allows."""
+    rows = _described(connection, area, *_of_types(connection, area, request), with_frontmatter=True)
+    return ((row.id, filterable(row)) for row in rows)
+
+
+def _of_types(connection: Connection, area: Area, request: pb.SearchRequest) -> list[ColumnElement[bool]]:
+    """There are few types, so each is judged once, and the database finds its notes."""
+    named = {fold(name) for name in request.note_types}
+    filters = {key: test for key, test in json.loads(request.filters or "{}").items() if key == "type"}
+    if not (named or filters):
+        return []
+    passes = compile_filters(filters)
+    used = select(properties.c.type).where(properties.c.project_id.in_(area.project_ids)).distinct()
+    allowed = (each for each in connection.scalars(used) if not named or fold(each) in named)
+    return [properties.c.type.in_([each for each in allowed if passes({"type": each})])]
 
 
 def tagged(connection: Connection, area: Area, tag: str) -> frozenset[str]:
