@@ -147,6 +147,11 @@ def test_the_next_step_is_the_unfinished_plan(checkpoint_of, call):
     assert checkpoint_of([*LOGS["claude"], call]).next_step == "Test it; Ship it"
 
 
+def test_listed_steps_stay_apart_on_one_line(checkpoint_of):
+    reply = claude("assistant", "Done.\n\nNext steps:\n1. Add tests\n2. Ship it.\n3. Rest")
+    assert checkpoint_of([*LOGS["claude"], reply]).next_step == "Next steps: Add tests; Ship it. Rest"
+
+
 def test_the_reply_that_the_log_lacks_is_used(checkpoint_of):
     assert checkpoint_of(LOGS["claude"][:-1], last_reply=REPLY) == EXPECTED
 

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
-from scrubjay.api.errors import Refusal
+from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.hooks import app
-from scrubjay.hosts.hooks import trust, wiring
+from scrubjay.hosts.hooks import memory, trust, wiring
 from scrubjay.hosts.hooks.running import run_hook
 from scrubjay.hosts.hooks.workspace import Workspace, find_workspace
 from tests.support.product import COMMAND
@@ -150,6 +150,54 @@ def test_the_briefing_lists_what_is_open_and_ours_as_quoted_data(trusted, projec
     assert "Page by cursor" in hook("session-start", query="page by cursor").output
 
 
+def test_checkpoints_and_another_repositorys_long_list_crowd_nothing_out(trusted, project):
+    project.put({"checkpoints/Plan.md": "- [ ] Renew the certificate\n- [Decision] Orders use Redis\n"})
+    project.settle()
+    decided = "".join(f"- [decision] Choice {n}\n" for n in range(110))
+    project.put(
+        {f"checkpoints/{n}.md": f"---\ntype: checkpoint\n---\n{decided}" for n in range(2)}
+        | {"Blog.md": "---\nrepository: blog\n---\n" + "- [ ] Write a post\n" * 40}
+    )
+    project.settle()
+    text = hook("session-start").output
+    assert all(each in text for each in ("Renew the certificate", "Orders use Redis", "> Plan ("))
+    assert not any(each in text for each in ("Choice", "Write a post"))
+
+
+def test_a_server_that_is_away_costs_neither_the_checkpoint_nor_its_recall(trusted, project, monkeypatch):
+    def away(*_):
+        raise Refusal(Code.UNAVAILABLE, "It is away.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(memory, "_started_server", away)
+        for conversation in ("zero", "one"):
+            assert hook("stop", session_id=conversation, messages=MESSAGES).output == "Not saved: It is away."
+        for conversation, heading in (("one", "This conversation's"), ("two", "Last")):
+            answer = hook("session-start", session_id=conversation)
+            assert f"{heading} checkpoint (this computer's copy" in answer.output
+            assert "We chose tenacity" in answer.output
+            assert TOKEN[:12] not in answer.output
+    assert project.paths() == []
+    assert "Last checkpoint (checkpoints/pi-" in hook("session-start", session_id="two").output
+    assert len(project.paths()) == 2
+    for path in project.paths():
+        project.call("delete", identifier=path)
+    assert "tenacity" not in hook("session-start", session_id="three").output
+
+
+def test_with_the_plugin_and_the_settings_there_is_one_briefing(trusted, monkeypatch, tmp_path):
+    def is_briefed(plugin):
+        root = tmp_path / plugin
+        name_project(root, ".claude-plugin/plugin.json", name=plugin)
+        monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", str(root))
+        return bool(hook("session-start", "claude").output)
+
+    assert not is_briefed("scrubjay")
+    assert is_briefed("another")
+    command("remove")
+    assert is_briefed("scrubjay")
+
+
 def test_pis_own_file_is_honoured(trusted, project):
     (trusted / ".scrubjay.json").unlink()
     name_project(
@@ -163,11 +211,13 @@ def test_pis_own_file_is_honoured(trusted, project):
 
 
 def test_another_project_of_the_same_name_is_not_trusted(trusted, project):
+    hook("stop", messages=MESSAGES)
     project.remove()
     [created] = project.product.agent.call("project", command="create", name=project.name)["results"]
     project.id, project.folder = created["id"], None
     assert "is gone" in hook("stop", messages=MESSAGES).output
     assert "is gone" in hook("session-start").problem
+    assert hook("session-start").output == ""
     assert project.paths() == []
     command("trust")
     assert hook("stop", messages=MESSAGES).output.startswith("Saved")
@@ -245,6 +295,9 @@ def test_a_server_that_never_answers_does_not_hold_the_host(trusted_offline):
         hook("stop", messages=MESSAGES, deadline=0.3).output
         == "Not saved: The hook gave up after 0.3 seconds."
     )
+    answer = hook("session-start", deadline=0.3)
+    assert "gave up" in answer.problem
+    assert "We chose tenacity" in answer.output
 
 
 def test_input_that_never_ends_does_not_hold_the_host(repository):

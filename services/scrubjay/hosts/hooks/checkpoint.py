@@ -29,6 +29,7 @@ _NOT_PROSE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _LINE_MARKS = re.compile(r"^[ \t]*(?:(?:[-*+>]|#{1,6}|\d+[.)]) +)+|\*\*", re.MULTILINE)
+_BETWEEN_ITEMS = re.compile(r"(?<![:;,.!?\s])(?=\n[ \t]*(?:[-*+]|\d+[.)]) )")
 _NEXT = re.compile(
     r"(?:^|(?<=[.!?] ))(?=next\b|remaining\b|still to do\b|to ?do:|the next step\b|what(?:'s| is) left\b)",
     re.IGNORECASE | re.MULTILINE,
@@ -116,7 +117,7 @@ def _next_step(plan: list[str], replies: list[Turn]) -> str:
     """What the agent planned, or else said would come next, or else said last."""
     if plan:
         return _one_line(mask("; ".join(plan[:_MOST_STEPS])))
-    last = _LINE_MARKS.sub("", _prose(replies[-1])) if replies else ""
+    last = _LINE_MARKS.sub("", _BETWEEN_ITEMS.sub(";", _prose(replies[-1]))) if replies else ""
     announced = _NEXT.search(last)
     return _one_line(last[announced.start() :] if announced else last.rpartition("\n\n")[2])
 

@@ -27,6 +27,12 @@ def server_of(project: str) -> str:
     return team.url if team else ""
 
 
+def routed_id(project: str) -> str | None:
+    """The id of the team's project that `project set-cloud` gave this name to."""
+    route = _route(project)
+    return route.id if route else None
+
+
 class Memory:
     """Thread-safe. The server is told to refuse any other project."""
 

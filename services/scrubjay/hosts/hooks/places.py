@@ -17,3 +17,13 @@ def checkpoint_path(event: Event, workspace: Workspace) -> str:
 def last_saved(workspace: Workspace, project_id: str) -> Record:
     """A teammate's checkpoint may be newer, but this is where the user left off."""
     return Record("latest", workspace.root, project_id)
+
+
+def unsent(workspace: Workspace, project_id: str, harness: str = "", conversation: str = "") -> Record:
+    """It is there from before a checkpoint is sent until the server has answered."""
+    return Record(f"unsent/{key_of(workspace.root, project_id)}", harness, conversation)
+
+
+def copy_of(project_id: str, harness: str, conversation: str) -> Record:
+    """A conversation's checkpoint, as the home keeps it."""
+    return Record("conversations", project_id, harness, conversation)

@@ -17,17 +17,21 @@ def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(list(map(str, parts))).encode()).hexdigest()[:24]
 
 
+def _read(file: Path) -> dict[str, Any]:
+    """Empty when it is missing or damaged."""
+    with suppress(OSError, ValueError):
+        if isinstance(saved := json.loads(file.read_bytes()), dict):
+            return saved
+    return {}
+
+
 class Record:
     def __init__(self, kind: str, *about: object) -> None:
         self._home = Home.from_environment()
         self._file: Path = self._home.root / "hooks" / kind / f"{key_of(*about)}.json"
 
     def read(self) -> dict[str, Any]:
-        """Empty when it is missing or damaged."""
-        with suppress(OSError, ValueError):
-            if isinstance(saved := json.loads(self._file.read_bytes()), dict):
-                return saved
-        return {}
+        return _read(self._file)
 
     def write(self, fields: dict[str, Any]) -> None:
         self._home.create()
@@ -47,6 +51,9 @@ class Record:
         except OSError as error:
             raise self._home.unusable(error) from None
         return True
+
+    def all_of_its_kind(self) -> list[dict[str, Any]]:
+        return [fields for file in self._file.parent.glob("*.json") if (fields := _read(file))]
 
     def drop_others_older_than(self, days: int) -> None:
         for file in self._file.parent.glob("*"):

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,11 +33,14 @@ def run_hook(
 ) -> Answer:
     if harness not in HOST_NAMES:
         return Answer(problem=f"--harness is {harness!r}; give one of {', '.join(HOST_NAMES)}.")
-    run = _Run(name, harness, f"The hook gave up after {deadline:g} seconds.")
+    run = _Run(name, harness, deadline)
     worker = threading.Thread(target=run.attempt, args=[read_input], daemon=True)
     worker.start()
     worker.join(deadline)
     text, problem = run.result
+    if problem and run.fall_back:
+        with suppress(Exception):  # Not even a damaged copy may keep the failure from being recorded.
+            text = run.fall_back()
     if run.is_on:
         summary = "Gave a briefing." if name == "session-start" else text
         record_outcome(run.root, harness, name, problem or summary, failed=bool(problem))
@@ -48,12 +55,15 @@ def run_hook(
 
 
 class _Run:
-    def __init__(self, name: str, harness: Harness, late: str) -> None:
+    def __init__(self, name: str, harness: Harness, deadline: float) -> None:
         self._name, self._harness = name, harness
         self.root: Path | None = None
         # Where hooks are off or blocked they leave no trace, and `hook status` works out why.
         self.is_on = True
-        self.result = "", late
+        self.result = "", f"The hook gave up after {deadline:g} seconds."
+        self._due = time.monotonic() + deadline
+        # What to say if the server gives no answer. A refusal is an answer.
+        self.fall_back: Callable[[], str] | None = None
 
     def attempt(self, read_input: Callable[[], bytes]) -> None:
         try:
@@ -68,18 +78,34 @@ class _Run:
         if (workspace := find_workspace(event.folder, event.harness)) is None:
             raise Refusal(Code.NOT_FOUND, NO_PROJECT)
         project_id = trusted_project(workspace)
+        if self._name == "session-start" and _is_second_briefing(event):
+            return ""
         self.root, self.is_on = workspace.root, True
         try:
             # Each hook loads only its own half.
             if self._name == "session-start":
-                from scrubjay.hosts.hooks.briefing import briefing
+                from scrubjay.hosts.hooks.briefing import briefing, briefing_from_home
 
-                return briefing(event, workspace, project_id)
+                if not event.query:
+                    self.fall_back = partial(briefing_from_home, event, workspace, project_id)
+                return briefing(event, workspace, project_id, self._due)
             from scrubjay.hosts.hooks.saving import save_checkpoint
 
             return save_checkpoint(event, workspace, project_id)
         except Refusal as refusal:
+            if refusal.code != Code.UNAVAILABLE:
+                self.fall_back = None
             if refusal.code == Code.NOT_FOUND and project_id in refusal.message:
                 gone = f"The project {workspace.project!r} that you trusted {workspace.root} for is gone."
                 raise Refusal(Code.NOT_FOUND, f"{gone} If another has its name now, {TRUST}.") from None
             raise
+
+
+def _is_second_briefing(event: Event) -> bool:
+    """Claude Code sets the variable only for a plugin's hooks."""
+    if event.harness != "claude" or not (plugin := os.environ.get("CLAUDE_PLUGIN_ROOT")):
+        return False
+    from scrubjay.hosts.hooks.wiring import is_our_plugin, settings_give_briefing
+
+    # Another plugin may have started this Claude Code, which then inherits the variable.
+    return is_our_plugin(Path(plugin)) and settings_give_briefing(event.folder)

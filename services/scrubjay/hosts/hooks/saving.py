@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
+from scrubjay.api.errors import Code, Refusal
 from scrubjay.hosts.hooks.checkpoint import Checkpoint, extract
 from scrubjay.hosts.hooks.conversation import Conversation, read_conversation
 from scrubjay.hosts.hooks.event import Event
 from scrubjay.hosts.hooks.memory import Memory
-from scrubjay.hosts.hooks.places import CHECKPOINT, checkpoint_path, last_saved
-from scrubjay.hosts.hooks.records import Record
+from scrubjay.hosts.hooks.places import CHECKPOINT, checkpoint_path, copy_of, last_saved, unsent
 from scrubjay.hosts.hooks.workspace import Workspace, find_workspace
 
 _DAYS_KEPT = 30
@@ -22,7 +22,7 @@ def save_checkpoint(event: Event, workspace: Workspace, project_id: str) -> str:
     conversation = read_conversation(event)
     if _began_elsewhere(conversation, event, workspace):
         return f"Not saved: the conversation began in {conversation.began_in}, which names another project."
-    draft = Record("conversations", project_id, event.harness, event.conversation)
+    draft = copy_of(project_id, event.harness, event.conversation)
     earlier = draft.read()
     length = sum(len(turn.text) for turn in conversation.turns)
     if length < workspace.fewest_characters and not (earlier or event.is_manual):
@@ -34,21 +34,47 @@ def save_checkpoint(event: Event, workspace: Workspace, project_id: str) -> str:
     draft.write(asdict(checkpoint))
     if not earlier:
         draft.drop_others_older_than(_DAYS_KEPT)
-    written = Memory(workspace.project, project_id, f"{event.harness} hook").call(
-        "write",
-        identifier=checkpoint_path(event, workspace),
-        content=checkpoint.as_markdown(),
-        note_type=CHECKPOINT,
-        metadata={
-            "title": checkpoint.title,
-            "repository": workspace.repository,
-            "harness": event.harness,
-            "source": "agent",
-        },
-        overwrite=True,
-    )
-    last_saved(workspace, project_id).write({"path": written["file_path"]})
-    return f"Saved the checkpoint {written['file_path']} in {workspace.project}."
+    place = {
+        "path": checkpoint_path(event, workspace),
+        "harness": event.harness,
+        "conversation": event.conversation,
+    }
+    last_saved(workspace, project_id).write(place)
+    unsent(workspace, project_id, event.harness, event.conversation).write(place)
+    return f"Saved the checkpoint {_send(checkpoint, place, workspace, project_id)} in {workspace.project}."
+
+
+def send_again(place: dict[str, str], workspace: Workspace, project_id: str) -> None:
+    """A conversation's last turn may have found the server away, and it has no other."""
+    if kept := copy_of(project_id, place["harness"], place["conversation"]).read():
+        _send(Checkpoint(**kept), place, workspace, project_id)
+    else:
+        unsent(workspace, project_id, place["harness"], place["conversation"]).delete()
+
+
+def _send(checkpoint: Checkpoint, place: dict[str, str], workspace: Workspace, project_id: str) -> str:
+    """Returns the note's path."""
+    waiting = unsent(workspace, project_id, place["harness"], place["conversation"])
+    try:
+        written = Memory(workspace.project, project_id, f"{place['harness']} hook").call(
+            "write",
+            identifier=place["path"],
+            content=checkpoint.as_markdown(),
+            note_type=CHECKPOINT,
+            metadata={
+                "title": checkpoint.title,
+                "repository": workspace.repository,
+                "harness": place["harness"],
+                "source": "agent",
+            },
+            overwrite=True,
+        )
+    except Refusal as refusal:
+        if refusal.code != Code.UNAVAILABLE:
+            waiting.delete()
+        raise
+    waiting.delete()
+    return str(written["file_path"])
 
 
 def _began_elsewhere(conversation: Conversation, event: Event, workspace: Workspace) -> bool:

@@ -13,8 +13,11 @@ from scrubjay.hosts.hooks.workspace import Workspace
 
 MOST_ITEMS = 5
 
-_MOST_PAGES = 3
-_MOST_CANDIDATES = 30
+# The page, its size, and how many of its hits an earlier one gave. The first few are usually enough.
+_PAGES = (1, 15, 0), (1, 100, 15), (2, 100, 0)
+_MOST_NOTES = 30
+# Left out by the server, as a few days' checkpoints would fill every page.
+_NO_CHECKPOINTS = {"type": {"$ne": CHECKPOINT}}
 _OPEN_MARKS = (" ", "/")
 _CLOSED = ("done", "closed", "completed", "cancelled", "rejected", "deprecated", "superseded", "archived")
 
@@ -27,24 +30,22 @@ class Item(NamedTuple):
 
 
 class Sections:
-    """A filter on properties reads every note's, so only the few notes that might be listed are looked at."""
+    """A filter on other properties reads every note's, so only those that might be listed are looked at."""
 
     def __init__(self, memory: Memory, workspace: Workspace) -> None:
         self._memory, self._workspace, self._repository = memory, workspace, workspace.repository
         self._properties = cache(self._read_properties)
 
     def tasks(self) -> list[Item]:
-        boxes = (hit for hit in self._search(items="tasks", page_size=50) if hit["status"] in _OPEN_MARKS)
+        boxes = (hit for hit in self._search(items="tasks") if hit["status"] in _OPEN_MARKS)
         return self._notes_then_lines("task", boxes)
 
     def decisions(self) -> list[Item]:
         return self._notes_then_lines("decision", self._search(items="observations", categories=["decision"]))
 
     def changes(self) -> list[Item]:
-        changed = self._memory.call(
-            "project", command="recent", since=self._workspace.timeframe, page_size=100
-        )
-        notes = (each for each in changed["results"] if each["file_path"].endswith((".md", ".markdown")))
+        changed = self._search(since=self._workspace.timeframe)
+        notes = (each for each in changed if each["file_path"].endswith((".md", ".markdown")))
         return [_named(note) for note in islice(self._ours(notes), MOST_ITEMS)]
 
     def on_topic(self, query: str) -> list[Item]:
@@ -54,27 +55,28 @@ class Sections:
     def _notes_then_lines(self, note_type: str, lines: Iterable[Json]) -> list[Item]:
         """Where there are many of both, neither crowds the other out."""
         cited = [_cited(hit) for hit in islice(filter(self._is_open, self._ours(lines)), MOST_ITEMS)]
-        notes = filter(self._is_open, self._ours(self._search(note_types=[note_type], page_size=30)))
+        notes = filter(self._is_open, self._ours(self._search(note_types=[note_type])))
         named = [_named(note) for note in islice(notes, max(MOST_ITEMS // 2, MOST_ITEMS - len(cited)))]
         return (named + cited)[:MOST_ITEMS]
 
     def _search(self, **arguments: object) -> Iterator[Json]:
-        for page in range(1, _MOST_PAGES + 1):
-            found = self._memory.call("search", page=page, **arguments)
-            yield from (
-                hit for hit in found["results"] if hit.get("standing") not in ("superseded", "expired")
+        for page, size, seen in _PAGES:
+            found = self._memory.call(
+                "search", page=page, page_size=size, filters=_NO_CHECKPOINTS, **arguments
             )
+            hits = found["results"][seen:]
+            yield from (hit for hit in hits if hit.get("standing") not in ("superseded", "expired"))
             if not found["has_more"]:
                 return
 
     def _ours(self, hits: Iterable[Json]) -> Iterator[Json]:
         """A note that names no repository is about all of them."""
-        checkpoints = f"{self._workspace.capture_folder}/"
-        for hit in islice(
-            (each for each in hits if not each["file_path"].startswith(checkpoints)), _MOST_CANDIDATES
-        ):
-            properties = self._properties(hit["id"])
-            if properties is not None and properties.get("type") != CHECKPOINT:
+        notes: set[str] = set()
+        for hit in hits:
+            notes.add(hit["id"])
+            if len(notes) > _MOST_NOTES:
+                return
+            if (properties := self._properties(hit["id"])) is not None:
                 named = properties.get("repository") or self._repository
                 if self._repository in (named if isinstance(named, list) else [named]):
                     yield hit

@@ -79,5 +79,6 @@ def status_of(harness: Harness, folder: Path) -> HookStatus:
         else:
             status.reason = "The workspace is trusted, but the hooks are not installed."
         if not status.installed_by:
+            status.reason += " They run only if Pi loads the extension." * (harness == "pi")
             status.reason += f" To install them, run `scrubjay hook install --harness {harness}`."
     return status

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.client.sockets import server_address
-from scrubjay.hosts.hooks.memory import Memory, server_of
+from scrubjay.hosts.hooks.memory import Memory, routed_id, server_of
 from scrubjay.hosts.hooks.records import Record
 from scrubjay.hosts.hooks.workspace import Workspace
 
@@ -45,6 +45,11 @@ def trusted_project(workspace: Workspace) -> str:
             for terms in (granted, now)
         )
         message = f"You trusted {workspace.root} for {before}, and it now leads to {after}."
+        raise Refusal(Code.FORBIDDEN, f"{message} If that is right, {TRUST}.")
+    if routed_id(workspace.project) not in (None, granted["id"]):
+        message = (
+            f"{workspace.project!r} now means another project than the one you trusted {workspace.root} for."
+        )
         raise Refusal(Code.FORBIDDEN, f"{message} If that is right, {TRUST}.")
     return str(granted["id"])
 

@@ -94,9 +94,7 @@ def installed_by(harness: Harness, folder: Path) -> list[str]:
     """What makes the host run the hooks in this folder. Refuses if it is set up not to."""
     if harness == "pi":
         return [str(place_of("pi"))] if (place_of("pi") / "index.ts").is_file() else []
-    names = ["settings.json", "settings.local.json"] if harness == "claude" else ["hooks.json"]
-    paths = [place_of(harness), *(repository_root(folder) / f".{harness}" / name for name in names)]
-    files = [SettingsFile(path) for path in dict.fromkeys(paths)]
+    files = [SettingsFile(path) for path in _settings_paths(harness, folder)]
     # A later file overrides an earlier one.
     switches = [each for each in files if each.get(["disableAllHooks"]) is not None]
     if switches and switches[-1].get(["disableAllHooks"]):
@@ -113,6 +111,31 @@ def installed_by(harness: Harness, folder: Path) -> list[str]:
     return found + [
         f"the plugin {name}" for name, is_on in plugins.items() if is_on and name.startswith("scrubjay@")
     ]
+
+
+def is_our_plugin(root: Path) -> bool:
+    with suppress(Refusal):
+        return bool(SettingsFile(root / ".claude-plugin/plugin.json").get(["name"]) == "scrubjay")
+    return False
+
+
+def settings_give_briefing(folder: Path) -> bool:
+    """Whether Claude Code runs a `session-start` that works here, apart from the plugin's."""
+    for path in _settings_paths("claude", folder):
+        with suppress(Refusal):
+            settings = SettingsFile(path)
+            for keys in _ours(settings, "SessionStart"):
+                _require_program(path, settings.get([*keys, "command"]))
+                # With a matcher, it may not run this time.
+                if settings.get([*keys[:3], "matcher"]) in (None, "", "*"):
+                    return True
+    return False
+
+
+def _settings_paths(harness: Harness, folder: Path) -> list[Path]:
+    names = ["settings.json", "settings.local.json"] if harness == "claude" else ["hooks.json"]
+    paths = [place_of(harness), *(repository_root(folder) / f".{harness}" / name for name in names)]
+    return list(dict.fromkeys(paths))
 
 
 def _require_program(path: Path, command: str) -> None:
