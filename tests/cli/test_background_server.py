@@ -29,7 +29,7 @@ def test_two_homes_never_share_a_server_or_a_port(embedded, new_home):
     first, other = embedded.server, new_home()
     # As in a copy of the home, made while its server ran.
     shutil.copy(embedded.home / "server.json", other.home)
-    assert other.cli("stop") == "No server was running.\n"
+    assert other.json("stop") == {"stopped": False, "message": "No server was running."}
     second = other.server
     assert (second.pid != first.pid, second.port != first.port, other.key != embedded.key) == (True,) * 3
     assert embedded.server == first

@@ -104,3 +104,11 @@ def test_only_a_change_under_a_running_server_needs_a_restart(scrubjay, embedded
     assert needs_restart("set", "log_level", "info")
     assert not needs_restart("set", "log_level", "info")
     assert "scrubjay stop" in scrubjay("config", "unset", "log_level").stderr
+
+
+@pytest.mark.parametrize("value", ["-", "caf\udce9"], ids=["empty input", "not UTF-8"])
+def test_a_value_that_did_not_arrive_leaves_the_old_one(scrubjay, home, monkeypatch, value):
+    scrubjay("config", "set", "encoder_key", "hunter2")
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    assert "Nothing was changed" in scrubjay("config", "set", "encoder_key", value, status=1).stderr
+    assert load_settings(home).encoder_key == "hunter2"

@@ -12,13 +12,15 @@ from scrubjay.cli.commands import SECTIONS, app
 ENTRIES = [entry for entries in SECTIONS.values() for entry in entries]
 ASK_FOR_HELP = """
 import contextlib, io, json, sys
+from itertools import takewhile
 from scrubjay.cli import main
 
 for words in json.loads(sys.argv[1]):
     sys.argv = ["scrubjay", *words, "--help"]
     with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
         main()
-    assert printed.getvalue().startswith(" ".join(["Usage: scrubjay", *words, ""])), words
+    command = takewhile(str.islower, words)
+    assert printed.getvalue().startswith(" ".join(["Usage: scrubjay", *command, ""])), words
 print(*sys.modules)
 """
 LIGHT_LIBRARIES = {"typer", "annotated_doc", "shellingham"}
@@ -48,6 +50,15 @@ def test_no_help_imports_a_heavy_library():
     imported = imported_for_help(*every_command(typer.main.get_command(app))) - imported_for_help()
     packages = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
     assert packages - LIGHT_LIBRARIES == {"scrubjay"}
+
+
+def test_help_is_as_light_after_arguments():
+    assert "pydantic" not in imported_for_help(["search", "Leeks", "--json"], ["cat", "Leeks", "-p", "x"])
+
+
+def test_help_can_be_a_value(scrubjay):
+    for words in (["-k", "--help"], ["--", "--help"]):
+        assert "Usage:" not in scrubjay("man", *words, status=int(words[0] == "--")).stdout
 
 
 def test_no_command_is_left_out_of_the_list():

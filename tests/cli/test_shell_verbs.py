@@ -32,7 +32,7 @@ FILES = {
     "beds/Leeks.md": LEEKS,
     "beds/north/Kale.md": "\ufeff---\r\ntype: bed\r\nrows: 12\r\n---\r\nNet it.\r\n- [ ] Buy a net",
     "Loud.md": '---\ntype: "[red]x\\e[2J\\nforged"\n---\n[bold]Quince[/bold] :smile: \x1b[2J\n',
-    "plan.png": b"\x89PNG\r\n\x1a\n\x00",
+    "plan.png": b"\x89PNG\r\n\x1a\n" + bytes(range(256)),
     "Empty.md": "",
     **dict.fromkeys(MANY, "Sow thinly.\n"),
 }
@@ -86,6 +86,7 @@ def test_grep_prints_as_grep_does(run):
     )
     either = run("grep", "november OR buy").stdout.splitlines()
     assert sorted(line.split(":")[0] for line in either) == ["beds/Leeks.md", "beds/north/Kale.md"]
+    assert run("grep", "-rin", "thinly", MANY[3]).stdout == f"{MANY[3]}:1:Sow thinly.\n"
     assert run("grep", "november", "--path", "seeds").stdout == run("grep", "novembr").stdout == ""
     assert run("grep", "--semantic", "autumn harvest", "beds").stdout.startswith("beds/Leeks.md:8:")
 
@@ -121,6 +122,7 @@ def test_a_mistake_is_named(run):
     causes = {
         ("cat", "Leeks", "--lines", "ten"): "20-40",
         ("cat", "Parsnips"): "NOT_FOUND",
+        ("cat", "plan.png"): "scrubjay export",
         ("tree", "sheds"): "no folder sheds",
         ("find", "--meta", "rows"): "status=open",
         ("find", "--meta", "rows>="): "status=open",

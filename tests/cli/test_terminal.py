@@ -4,9 +4,11 @@ import os
 import re
 import subprocess
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
+from tests.support.product import COMMAND
 from tests.support.project import write_files
 
 ESCAPES = "\x1b[2J\x1b]0;title\x07\x9b31m\rover\x08"
@@ -62,7 +64,9 @@ def test_a_note_cannot_send_escapes_to_a_terminal(embedded, bound, command):
 
 
 @pytest.mark.parametrize(
-    "command", [["status"], ["tree"], ["tool", "list"], ["tool", "read", "x", "--json"]], ids=" ".join
+    "command",
+    [["status"], ["tree"], ["tool", "list"], ["tool", "read", "x", "--json"], ["--version", "ls"]],
+    ids=" ".join,
 )
 def test_a_closed_pipe_prints_no_traceback(embedded, bound, command):
     reader, writer = os.pipe()
@@ -71,3 +75,29 @@ def test_a_closed_pipe_prints_no_traceback(embedded, bound, command):
     done = subprocess.run(command, env=embedded.env, stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
     assert (done.returncode, "Error" in done.stderr) == (1, False), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "complaint"),
+    [
+        ("--version >&-", 0, ""),
+        ("config list 2>&- | grep Note:", 1, ""),
+        ("config set model - <&-", 1, "INVALID_ARGUMENT: Standard input holds no text"),
+        pytest.param(
+            "--version >/dev/full",
+            1,
+            "UNAVAILABLE: The output cannot be written: No space",
+            marks=pytest.mark.skipif(not Path("/dev/full").exists(), reason="Only Linux has /dev/full."),
+        ),
+    ],
+)
+def test_a_closed_or_full_stream_prints_no_traceback(home, line, status, complaint):
+    done = subprocess.run(["sh", "-c", f'"$0" {line}', COMMAND], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert done.stderr.startswith(complaint)
+    assert done.stderr.count("\n") == bool(complaint), done.stderr
+
+
+def test_a_line_break_in_a_files_name_starts_no_row(embedded, bound, tmp_path):
+    project = bound(write_files(tmp_path / "vault", {"odd\nforged.md": "Text."}))
+    assert embedded.cli("status", "-p", project.name).splitlines()[-1].startswith("  odd\\x0aforged.md: ")

@@ -14,6 +14,10 @@ class Problem(Reply):
     file_path: str
     reason: str
 
+    def as_text(self) -> str:
+        """A file may be left out for a line break in its name, which must not start another row."""
+        return f"{self.file_path}: {self.reason}".replace("\n", "\\x0a")
+
 
 class FolderStatus(Reply):
     path: str
@@ -43,7 +47,7 @@ class ProjectStatus(Reply):
             lines.append(f"  folder: {self.folder.path}{' (syncing)' if self.folder.syncing else ''}")
             lines += [f"  held: {self.folder.held}"] if self.folder.held else []
             problems = [*self.folder.problems, *problems]
-        return lines + [f"  {problem.file_path}: {problem.reason}" for problem in problems]
+        return lines + [f"  {problem.as_text()}" for problem in problems]
 
 
 class Status(InProject):
@@ -99,7 +103,7 @@ class Rescanned(Done):
     problems: list[Problem] = Field(default=[], description="With dry_run: what would be left out.")
 
     def as_text(self) -> str:
-        left_out = [f"left out: {problem.file_path}: {problem.reason}" for problem in self.problems]
+        left_out = [f"left out: {problem.as_text()}" for problem in self.problems]
         return "\n".join([*(change.as_text() for change in self.changes), *left_out, self.message])
 
 

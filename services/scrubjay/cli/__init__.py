@@ -6,11 +6,12 @@ import sys
 
 from scrubjay.api.errors import Refusal
 from scrubjay.cli.hook_events import answer_host, is_hook_event
-from scrubjay.cli.output import refuse
+from scrubjay.cli.output import open_missing_streams, refuse
 from scrubjay.cli.stdio import speak, stdio_flags
 
 
 def main() -> None:
+    open_missing_streams()
     try:
         if flags := stdio_flags(sys.argv[1:]):
             speak(flags.project, flags.read_only)

@@ -1,4 +1,4 @@
-"""What commands share: three options, paths, and a call to the server."""
+"""What commands share: three options, paths, the project meant, and a call to the server."""
 
 from __future__ import annotations
 
@@ -20,8 +20,20 @@ if TYPE_CHECKING:
     from scrubjay.api.projects import Project
     from scrubjay.client.sdk import Client
 
-ProjectOption = Annotated[str | None, typer.Option("--project", "-p", help="A project's name.")]
-WorkspaceOption = Annotated[str | None, typer.Option("--workspace", "-w", help="A workspace's name.")]
+
+def not_blank(param: typer.CallbackParam, value: str | None) -> str | None:
+    """A script's unset variable must not come to mean the default project, or every one."""
+    if value is not None and not value.strip():
+        raise Refusal(Code.INVALID_ARGUMENT, f"{param.opts[0]} is empty. Give a name, or leave it out.")
+    return value
+
+
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", "-p", callback=not_blank, help="A project's name.")
+]
+WorkspaceOption = Annotated[
+    str | None, typer.Option("--workspace", "-w", callback=not_blank, help="A workspace's name.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -62,6 +74,15 @@ def all_projects(name: str | None = None, workspace: str | None = None) -> Itera
             return
 
 
+def visible(name: str) -> Project | None:
+    try:
+        return next(all_projects(name))
+    except Refusal as refusal:
+        if refusal.code != Code.NOT_FOUND:
+            raise
+        return None
+
+
 def absolute(folder: Path) -> Path:
     """The server has a working folder of its own."""
     try:
@@ -77,4 +98,15 @@ def or_default(project: str | None, identifier: str | None = None) -> str | None
 
     if not project and isinstance(side_by_side := client(), SideBySide):
         return side_by_side.default_project(identifier or "")
-    return project or next((each.id for each in all_projects() if each.is_default), None)
+    return (
+        project
+        or _project_of_url(identifier or "")
+        or next((each.id for each in all_projects() if each.is_default), None)
+    )
+
+
+def _project_of_url(identifier: str) -> str | None:
+    """What a memory:// URL starts with, when that is a project and not a folder."""
+    from scrubjay.client.routes import projects_in_url
+
+    return next((name for name in projects_in_url(identifier) if name and visible(name)), None)

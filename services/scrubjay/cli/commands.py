@@ -8,6 +8,7 @@ import typer
 
 from scrubjay import __version__
 from scrubjay.cli.lazy import Entry, LazyGroup
+from scrubjay.cli.output import say
 
 SECTIONS = {
     "Run": [
@@ -94,5 +95,5 @@ app = typer.Typer(cls=_Commands, no_args_is_help=True, rich_markup_mode=None, pr
 def _options(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
     """Shared Markdown memory for teams and their AI agents."""
     if version:
-        print(f"scrubjay {__version__}")
+        say(f"scrubjay {__version__}")
         raise typer.Exit

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -70,8 +71,8 @@ def set_settings(
     if len(pairs) % 2:
         message = "Give a value for each name, as in `scrubjay config set log_level debug`."
         raise Refusal(Code.INVALID_ARGUMENT, message)
-    values = [sys.stdin.readline().rstrip("\r\n") if value == "-" else value for value in pairs[1::2]]
-    _change(dict(zip(pairs[::2], values, strict=True)), as_json)
+    given = zip(pairs[::2], pairs[1::2], strict=True)
+    _change({name: _from_input(name) if value == "-" else value for name, value in given}, as_json)
 
 
 @app.command()
@@ -80,6 +81,16 @@ def unset(
 ) -> None:
     """Take settings out of the file, so that their defaults hold."""
     _change(dict.fromkeys(names), as_json)
+
+
+def _from_input(name: str) -> str:
+    from getpass import getpass
+
+    with suppress(EOFError, UnicodeDecodeError):
+        if value := getpass(f"{name}: ") if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n"):
+            return value
+    # A command that failed earlier in the pipe must not wipe a key.
+    raise Refusal(Code.INVALID_ARGUMENT, f"Standard input holds no text for {name}. Nothing was changed.")
 
 
 def _config() -> ConfigFile:

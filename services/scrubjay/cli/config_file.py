@@ -84,6 +84,8 @@ class ConfigFile:
                 if is_changed := (text := self._document.as_string()) != before:
                     # The file may be a link into a folder of dotfiles.
                     replace_privately(self.path.resolve(), text.removesuffix("\n"))
+        except UnicodeEncodeError:
+            raise Refusal(Code.INVALID_ARGUMENT, "A value is not UTF-8. Nothing was changed.") from None
         except OSError as error:
             raise Refusal(Code.UNAVAILABLE, f"{self.path} cannot be written: {error.strerror}.") from None
         return [self.setting(name) for name in names if name in NAMES], is_changed

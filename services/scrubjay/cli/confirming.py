@@ -32,4 +32,4 @@ def agrees(question: str) -> bool:
 
 
 def _can_ask() -> bool:
-    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+    return sys.stdin.isatty() and sys.stderr.isatty()

@@ -9,9 +9,9 @@ from typing import Annotated, cast
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption, all_projects, call, or_default
+from scrubjay.cli.calling import JsonOption, all_projects, call, or_default, visible
 from scrubjay.cli.confirming import DryRun
-from scrubjay.cli.team_folders import binding, chosen, only, real, team_folder, visible
+from scrubjay.cli.team_folders import binding, chosen, only, real, team_folder
 from scrubjay.cli.transfers import Folder, NameOption, finish, running
 from scrubjay.client.sync.choices import OnConflict
 

@@ -25,7 +25,7 @@ _MOST_MATCHES = 100
 @app.command()
 def grep(
     pattern: Annotated[str, typer.Argument(help='Words, a "phrase" or a prefix*. No regular expression.')],
-    folder: Annotated[str | None, typer.Argument(help="The same as --path.")] = None,
+    path: Annotated[str | None, typer.Argument(help="The same as --path.")] = None,
     context: Annotated[
         int,
         typer.Option("--context", "--context-lines", "-C", min=0, max=50, help="Lines around each match."),
@@ -33,7 +33,9 @@ def grep(
     semantic: Annotated[
         bool, typer.Option("--semantic", "-s", help="Print the ten passages that are closest in meaning.")
     ] = False,
-    path: Annotated[str | None, typer.Option(help="Only this folder.")] = None,
+    path_flag: Annotated[
+        str | None, typer.Option("--path", help="Only this folder, or this .md file.")
+    ] = None,
     max_matches: Annotated[
         int, typer.Option("--max-matches", "-m", min=1, max=_MOST_MATCHES, help="The most for each note.")
     ] = _MOST_MATCHES,
@@ -42,15 +44,21 @@ def grep(
     project: ProjectOption = None,
     as_json: JsonOption = False,
     _plain: PlainOption = False,
+    # Typed from habit. Each asks for what this does anyway.
+    _habits: Annotated[int, typer.Option("-i", "-n", "-r", "-H", count=True, hidden=True)] = 0,
 ) -> None:
     """Print the lines that hold every word, as path:line:text. The best note comes first."""
     from scrubjay.api.search import SEARCH
+    from scrubjay.notes.paths import is_note
 
     if not pattern.strip():
         raise Refusal(Code.INVALID_ARGUMENT, "The pattern is empty. Give some words, or use `scrubjay find`.")
-    if folder and path:
-        raise Refusal(Code.INVALID_ARGUMENT, "Give the folder once, with or without --path.")
-    search = partial(Results, SEARCH, project=or_default(project), query=pattern, path=path or folder)
+    if path and path_flag:
+        raise Refusal(Code.INVALID_ARGUMENT, "Give the path once, with or without --path.")
+    path = path or path_flag
+    identifier, folder = (path, None) if path and is_note(path) else (None, path)
+    project = or_default(project, identifier)
+    search = partial(Results, SEARCH, project=project, query=pattern, path=folder, identifier=identifier)
     if semantic:
         found = search(page or 1, page_size, mode="semantic", items="passages", lines=context or None)
         found.print(partial(_lines, matches=None, separated=True), as_json)

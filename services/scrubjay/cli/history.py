@@ -47,7 +47,7 @@ def purge(
     """Remove a file and all its versions for good, as when it held a secret."""
     from scrubjay.api.forgetting import PURGE
 
-    asked = {"project": or_default(project), "keep_current": keep_current}
+    asked = {"project": or_default(project, identifier), "keep_current": keep_current}
     reply = call(PURGE, identifier=identifier, dry_run=True, **asked)
     if not dry_run:
         confirm(f"{reply.as_text()}\nThis cannot be undone.", yes)

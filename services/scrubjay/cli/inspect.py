@@ -26,4 +26,4 @@ def chunks(
     """Show the passages that a note was cut into, as they are indexed."""
     from scrubjay.api.finding import CHUNKS
 
-    show(call(CHUNKS, project=or_default(project), identifier=identifier, page=page), as_json)
+    show(call(CHUNKS, project=or_default(project, identifier), identifier=identifier, page=page), as_json)

@@ -60,9 +60,16 @@ class LazyGroup(TyperGroup):
 
 
 def _context_of(context: Any, words: list[str]) -> Any:
-    """None unless each word is a command of the one before."""
+    """Of the command that the words name. None if there is none, or `--help` after them would be a value."""
     for word in words:
-        if (command := getattr(context.command, "commands", {}).get(word)) is None:
+        if not hasattr(context.command, "commands"):
+            return None if "--" in words or _takes_value(context.command, words[-1]) else context
+        if (command := context.command.commands.get(word)) is None:
             return None
         context = command.context_class(command, context, word, **command.context_settings)
     return context
+
+
+def _takes_value(command: Any, word: str) -> bool:
+    options = (each for each in command.params if each.param_type_name == "option")
+    return any(word in option.opts and not option.is_flag for option in options)

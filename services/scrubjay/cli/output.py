@@ -8,12 +8,19 @@ import re
 import sys
 from typing import TYPE_CHECKING, TextIO
 
-from scrubjay.api.errors import Refusal
+from scrubjay.api.errors import Code, Refusal
 
 if TYPE_CHECKING:
     from scrubjay.api.base import Reply
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def open_missing_streams() -> None:
+    """Python has None for a stream that the caller closed, as with `2>&-`."""
+    for name, mode in {"stdin": "r", "stdout": "w", "stderr": "w"}.items():
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
@@ -22,9 +29,12 @@ def say(text: str, stream: TextIO | None = None) -> None:
     encodable = printable.encode(stream.encoding, "backslashreplace").decode(stream.encoding)
     try:
         print(encodable, file=stream, flush=True)
-    except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python would flush once more on its way out.
+    except OSError as error:
+        # Python would flush once more on its way out.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # A reader that has had enough, as `head` does, is no fault to report.
+        if not isinstance(error, BrokenPipeError):
+            say(f"{Code.UNAVAILABLE}: The output cannot be written: {error.strerror}.", sys.stderr)
         sys.exit(1)
 
 

@@ -19,13 +19,15 @@ from scrubjay.cli.calling import (
     absolute,
     all_projects,
     call,
+    not_blank,
     or_default,
     use_cloud,
+    visible,
 )
 from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.output import say, show
 from scrubjay.cli.syncing import sync
-from scrubjay.cli.team_folders import require_free, visible
+from scrubjay.cli.team_folders import require_free
 
 if TYPE_CHECKING:
     from scrubjay.api.projects import Project
@@ -34,7 +36,7 @@ app = typer.Typer()
 
 Name = Annotated[str, typer.Argument(help="The project's name.")]
 OptionalName = Annotated[
-    str | None, typer.Argument(help="The project's name; the default one when left out.")
+    str | None, typer.Argument(callback=not_blank, help="The project's name; the default one when left out.")
 ]
 VisibilityOption = Annotated[
     str | None, typer.Option(help="workspace, or private: only admins and those it is shared with see it.")

@@ -8,7 +8,8 @@ import typer
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.sign_in import MCP_PATH, SSE_PATH
-from scrubjay.cli.output import say
+from scrubjay.cli.calling import JsonOption
+from scrubjay.cli.output import say, say_json
 from scrubjay.cli.stdio import refuse_blank_project, speak
 from scrubjay.client.home import Home
 
@@ -52,11 +53,16 @@ def serve(
 
 
 @app.command()
-def stop() -> None:
+def stop(as_json: JsonOption = False) -> None:
     """Stop this home's embedded server."""
     from scrubjay.client.launcher import stop_server
 
-    say("Stopped." if stop_server(Home.from_environment()) else "No server was running.")
+    stopped = stop_server(Home.from_environment())
+    message = "Stopped." if stopped else "No server was running."
+    if as_json:
+        say_json({"stopped": stopped, "message": message})
+    else:
+        say(message)
 
 
 @app.command()

@@ -25,7 +25,8 @@ def create(
     """Make a link, and show it once. It lasts 30 days unless you say otherwise."""
     from scrubjay.api.shares import CREATE_SHARE
 
-    show(call(CREATE_SHARE, identifier=identifier, project=or_default(project), expires=expires), as_json)
+    project = or_default(project, identifier)
+    show(call(CREATE_SHARE, identifier=identifier, project=project, expires=expires), as_json)
 
 
 @app.command("list")

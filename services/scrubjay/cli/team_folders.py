@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import absolute, all_projects, client
+from scrubjay.cli.calling import absolute, all_projects, client, visible
 from scrubjay.cli.output import say
 from scrubjay.client.home import Home
 
@@ -27,15 +27,6 @@ def team_bindings() -> Bindings:
 
 def real(folder: Path) -> Path:
     return Path(os.path.realpath(absolute(folder)))
-
-
-def visible(name: str) -> Project | None:
-    try:
-        return next(all_projects(name))
-    except Refusal as refusal:
-        if refusal.code != Code.NOT_FOUND:
-            raise
-        return None
 
 
 def team_folder(project: Project, folder: Path) -> TeamFolder:

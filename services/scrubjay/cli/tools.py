@@ -64,7 +64,8 @@ def tool_command(tool: str, **fixed: object) -> Callable[..., None]:
     annotations = {
         "words": Annotated[list[str] | None, typer.Argument(metavar=f"[{positional.upper()}]")],
         **{name: _flag(name, **flag) for name, flag in _TOOLS[tool]["flags"].items() if name not in fixed},
-        "project": ProjectOption,
+        # That one takes its project as `name`.
+        **({} if tool == "project_delete" else {"project": ProjectOption}),
         "as_json": JsonOption,
     }
     parameters = [

@@ -12,13 +12,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.cli.calling import not_blank
 from scrubjay.cli.output import say, show
 
 if TYPE_CHECKING:
     from scrubjay.client.sync.report import Report
     from scrubjay.client.sync.team import TeamFolder
 
-NameOption = Annotated[str | None, typer.Option("--project", "--name", "-p", help="A project's name.")]
+NameOption = Annotated[
+    str | None, typer.Option("--project", "--name", "-p", callback=not_blank, help="A project's name.")
+]
 Folder = Annotated[Path | None, typer.Argument(help="With --project: the folder to bind it to from now on.")]
 
 

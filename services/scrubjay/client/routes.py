@@ -65,11 +65,7 @@ class Routes(tuple[Route, ...]):
 
     def of_url(self, identifier: str, own_names: Callable[[], Sequence[str]]) -> Route | str | None:
         """The team project, or the name of the personal one, that a memory:// URL starts with."""
-        if not (identifier := identifier.strip()).startswith(_URL_SCHEME):
-            return None
-        folders = [unquote(name) for name in identifier.removeprefix(_URL_SCHEME).split("/")[:-1]]
-        for depth in (1, 2)[: len(folders)]:
-            name = "/".join(folders[:depth])
+        for name in projects_in_url(identifier):
             # A personal project wins over a team's workspace of its name, so it is asked about first.
             if found := self.named(name) or next((n for n in own_names() if is_same_name(n, name)), None):
                 return found
@@ -121,3 +117,11 @@ def project_named(operation: str, arguments: Mapping[str, Any]) -> str:
     name = str(arguments.get(naming_argument(operation, arguments)) or "")
     workspace = arguments.get("workspace")
     return f"{workspace}/{name}" if workspace and name and "/" not in name else name
+
+
+def projects_in_url(identifier: str) -> list[str]:
+    """The names that a memory:// URL may give its project: `name`, then `workspace/name`."""
+    if not (identifier := identifier.strip()).startswith(_URL_SCHEME):
+        return []
+    folders = [unquote(name) for name in identifier.removeprefix(_URL_SCHEME).split("/")[:-1]]
+    return ["/".join(folders[:depth]) for depth in (1, 2)[: len(folders)]]

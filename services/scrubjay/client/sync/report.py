@@ -76,7 +76,7 @@ class Report(Reply):
         is_brief = len(self.changes) > _MOST_LISTED and not self.dry_run
         lines = [change.as_text() for change in self.changes if change.action == "conflict" or not is_brief]
         lines += [differing.as_text() for differing in self.differences]
-        lines += [f"{each.file_path}: {each.reason}" for each in (*self.skipped, *self.failed)]
+        lines += [each.as_text() for each in (*self.skipped, *self.failed)]
         heading = f"{self.project} ({self.folder}){', dry run' * self.dry_run}: {summary}"
         return "\n  ".join([heading, *lines])
 
