@@ -14,6 +14,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from devtools import debian
+
 # What `make test` fetches. Every other program is fetched by the first test that asks for it.
 SERVERS = ("nats-server", "meilisearch", "minio", "postgres")
 
@@ -32,6 +34,7 @@ _CONDA_PACKAGES = {
 }
 # The first package that apt knows is taken: promtool has one of its own only in newer releases.
 _DEBIAN_PACKAGES = {
+    "chromium": ("chromium",),
     "nats-server": ("nats-server",),
     "prometheus": ("prometheus",),
     "promtool": ("promtool", "prometheus"),
@@ -116,32 +119,35 @@ def _fetch_from_conda(package: str, prefix: Path) -> None:
 def _fetch_from_debian(name: str, path: Path) -> None:
     if not (shutil.which("apt-get") and shutil.which("dpkg")):
         raise Failure(f"{name} is not on PATH. Install it, for example with `brew install {name}`.")
-    with tempfile.TemporaryDirectory() as scratch:
-        # Package lists of our own: the system's may be empty, and only root may refresh them.
-        work = Path(scratch)
-        for folder in ("lists/partial", "cache/archives/partial"):
-            (work / folder).mkdir(parents=True)
-        # The system's hooks are cleared, since they would refresh or clean its own caches.
-        (work / "apt.conf").write_text(
-            f'Dir::State::Lists "{work}/lists"; Dir::Cache "{work}/cache"; Acquire::Languages "none";\n'
-            "#clear APT::Update::Pre-Invoke;\n"
-            "#clear APT::Update::Post-Invoke;\n"
-            "#clear APT::Update::Post-Invoke-Success;\n"
-        )
-        apt = ["apt-get", "-q", "-c", str(work / "apt.conf")]
-        # An unrelated source that cannot be reached fails the update, and does no harm.
-        update = subprocess.run([*apt, "update"], capture_output=True, text=True)
-        for package in _DEBIAN_PACKAGES[name]:
-            download = subprocess.run([*apt, "download", package], cwd=work, capture_output=True, text=True)
-            if not download.returncode:
-                break
-        else:
-            raise Failure(
-                f"apt cannot fetch {name}; put it on PATH instead.\n{update.stderr}{download.stderr}"
-            )
-        subprocess.run(["dpkg", "-x", next(work.glob("*.deb")), work / "unpacked"], check=True)
-        path.parent.mkdir(parents=True)
-        shutil.copy(next((work / "unpacked").glob(f"usr/*bin/{name}")), path)
+    path.parent.mkdir(parents=True)
+    unpacked, cause = path.parent.with_name("unpacked"), ""
+    for package in _DEBIAN_PACKAGES[name]:
+        try:
+            if name == "chromium":
+                debian.unpack([package, "fonts-dejavu-core"], unpacked, with_dependencies=True)
+                _write_chromium_launcher(unpacked, path)
+            else:
+                debian.unpack([package], unpacked)
+                shutil.copy(next(unpacked.glob(f"usr/*bin/{name}")), path)
+                shutil.rmtree(unpacked)
+            return
+        except LookupError as error:
+            cause = str(error)
+    raise Failure(f"apt cannot fetch {name}; put it on PATH instead.\n{cause}")
+
+
+def _write_chromium_launcher(root: Path, path: Path) -> None:
+    """Debian's own launcher, libraries and fonts expect to be installed under /."""
+    libraries = {file.parent for file in root.rglob("*.so.[0-9]*")}
+    fonts = root / "fonts.conf"
+    fonts.write_text(
+        f"<fontconfig><dir>{root}/usr/share/fonts</dir><cachedir>{root}/font-cache</cachedir></fontconfig>"
+    )
+    path.write_text(
+        f'#!/bin/sh\nexport LD_LIBRARY_PATH="{":".join(map(str, libraries))}" FONTCONFIG_FILE="{fonts}"\n'
+        f'exec "{root}/usr/lib/chromium/chromium" "$@"\n'
+    )
+    path.chmod(0o755)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The HTTP application: MCP, REST and the probes, behind one guard."""
+"""The HTTP application: MCP, REST, the web app and the probes, behind one guard."""
 
 from __future__ import annotations
 
@@ -29,6 +29,8 @@ from scrubjay.gateway.openapi import openapi_document
 from scrubjay.gateway.refusals import as_response
 from scrubjay.gateway.rest import rest_routes
 from scrubjay.gateway.share_links import share_routes
+from scrubjay.gateway.web.errors import refusal_page, wants_page
+from scrubjay.gateway.web.routes import web_routes
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.rpc.v1.ingest_pb2 import ListProjectsRequest
 from scrubjay.runtime.errors import Unavailable
@@ -68,6 +70,7 @@ def build_app(backend: Backend, instance: str, stop: Callable[[], None] | None) 
     app.include_router(feed_routes(backend))
     app.include_router(backup_routes(backend))
     app.include_router(share_routes(backend))
+    app.include_router(web_routes(backend))
     app.include_router(metadata_routes(backend.settings))
     document = cache(partial(openapi_document, app))
 
@@ -112,6 +115,8 @@ async def _no_route(request: Request, error: HTTPException) -> Response:
     code = Code.NOT_FOUND if error.status_code == 404 else Code.INVALID_ARGUMENT
     refusal = Refusal(code, f"{error.detail}. The routes and their methods are in /openapi.json.")
     count_turned_away(request.scope["path"], refusal)
+    if code == Code.NOT_FOUND and wants_page(request.headers):
+        return refusal_page(request, Refusal(code, "No page has that address."))
     return as_response(refusal, error.status_code, error.headers)
 
 

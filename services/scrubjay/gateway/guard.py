@@ -21,11 +21,12 @@ from scrubjay.gateway.oauth import challenge
 from scrubjay.gateway.rate_limit import RateLimits
 from scrubjay.gateway.refusals import as_response, refusing_outages
 from scrubjay.gateway.threads import in_thread
+from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.runtime.settings import Settings
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 PROBES = ("/healthz", "/readyz")
-_PUBLIC = ("/s/", "/.well-known/")
+_PUBLIC = ("/s/", "/.well-known/", ASSETS)
 
 
 class Guard:

@@ -10,15 +10,14 @@ from typing import Any
 
 import mcp_types as types
 from pydantic import Field
-from sqlalchemy import select
 
 from scrubjay.api.base import Arguments, Identifier, Operation, Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.reading import READ, Note, Read
 from scrubjay.api.schemas import input_schema
 from scrubjay.api.search import SEARCH, Hit, Search
-from scrubjay.catalog.tables import files
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.by_id import read_by_id
 from scrubjay.gateway.mcp.requests import Context, answer_tool, as_json
 from scrubjay.gateway.mcp.tools import hints
 from scrubjay.gateway.meter import NO_OPERATION
@@ -122,15 +121,8 @@ async def call_tool(
 
 
 def _with_id(operations: Operations, note_id: str, cited: str) -> Note:
-    """A note out of the caller's sight is refused in the same words as one that does not exist."""
-    with operations.backend.catalog.reading() as connection:
-        project_id = connection.scalar(select(files.c.project_id).where(files.c.id == note_id))
-    try:
-        if project_id:
-            return operations.call(READ, Read(project=project_id, identifier=cited))
-    except Refusal as refusal:
-        if refusal.code != Code.NOT_FOUND:
-            raise
+    if found := read_by_id(operations, note_id, Read(identifier=cited)):
+        return found[1]
     raise _no_note(note_id)
 
 

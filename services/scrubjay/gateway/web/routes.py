@@ -1,0 +1,35 @@
+"""Every route of the web app."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from fastapi import APIRouter
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+
+from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.web import folders, home
+from scrubjay.gateway.web.addresses import ASSETS
+from scrubjay.gateway.web.rendering import HEADERS
+
+_PAGES = (
+    home.pages,
+    folders.pages,
+)
+
+
+def web_routes(backend: Backend) -> APIRouter:
+    router, assets = APIRouter(), StaticFiles(directory=Path(__file__).with_name("assets"))
+
+    async def asset(request: Request) -> Response:
+        response = await assets.get_response(request.path_params["name"], request.scope)
+        # Asked for again with its ETag, so that an upgrade never mixes old scripts with new pages.
+        response.headers.update({**HEADERS, "Cache-Control": "no-cache"})
+        return response
+
+    router.add_route(ASSETS + "{name}", asset, ["GET"], include_in_schema=False)
+    for pages in _PAGES:
+        pages.add_to(router, backend)
+    return router
