@@ -65,6 +65,7 @@ SECTIONS = {
         Entry("model", "health", "Manage the models' files."),
     ],
     "In and out": [
+        Entry("import", "imports", "Bring in chats, memories and documents from other tools."),
         Entry("export", "backups", "Write a project's current files."),
         Entry("backup", "backups", "Save projects with their history."),
         Entry("restore", "backups", "Check a backup, then add its projects to this server."),
