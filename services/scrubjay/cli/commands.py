@@ -8,6 +8,7 @@ import typer
 
 from scrubjay import __version__
 from scrubjay.cli.lazy import Entry, LazyGroup
+from scrubjay.cli.output import say
 
 SECTIONS = {
     "Run": [
@@ -38,7 +39,7 @@ SECTIONS = {
         Entry("tail", "printing", "List the latest changes, or print a note's last lines."),
         Entry("grep", "grep", "Print the lines that hold some words."),
         Entry("ls", "browsing", "List a folder."),
-        Entry("find", "browsing", "List notes by folder, name or frontmatter."),
+        Entry("find", "browsing", "List files by folder, name or frontmatter."),
         Entry("tree", "browsing", "Draw the folders and their files."),
     ],
     "Knowledge": [
@@ -95,5 +96,5 @@ app = typer.Typer(cls=_Commands, no_args_is_help=True, rich_markup_mode=None, pr
 def _options(version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False) -> None:
     """Shared Markdown memory for teams and their AI agents."""
     if version:
-        print(f"scrubjay {__version__}")
+        say(f"scrubjay {__version__}")
         raise typer.Exit

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import tomlkit
 from filelock import FileLock
@@ -84,6 +84,8 @@ class ConfigFile:
                 if is_changed := (text := self._document.as_string()) != before:
                     # The file may be a link into a folder of dotfiles.
                     replace_privately(self.path.resolve(), text.removesuffix("\n"))
+        except UnicodeEncodeError:
+            raise Refusal(Code.INVALID_ARGUMENT, "A value is not UTF-8. Nothing was changed.") from None
         except OSError as error:
             raise Refusal(Code.UNAVAILABLE, f"{self.path} cannot be written: {error.strerror}.") from None
         return [self.setting(name) for name in names if name in NAMES], is_changed
@@ -146,9 +148,8 @@ def _writable(asked: str) -> str:
 
 def _typed(name: str, value: object) -> Any:
     """A value that the server would refuse stays as it was written."""
-    field = Settings.model_fields[name]
     with suppress(ValidationError):
-        return TypeAdapter(Annotated[field.annotation, field]).validate_python(value)
+        return TypeAdapter(Settings.model_fields[name].rebuild_annotation()).validate_python(value)
     return str(value)
 
 

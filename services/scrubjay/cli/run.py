@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.output import say
+from scrubjay.api.sign_in import MCP_PATH, SSE_PATH
+from scrubjay.cli.calling import JsonOption
+from scrubjay.cli.output import say, say_json
 from scrubjay.cli.stdio import refuse_blank_project, speak
 from scrubjay.client.home import Home
 
@@ -51,11 +53,16 @@ def serve(
 
 
 @app.command()
-def stop() -> None:
+def stop(as_json: JsonOption = False) -> None:
     """Stop this home's embedded server."""
     from scrubjay.client.launcher import stop_server
 
-    say("Stopped." if stop_server(Home.from_environment()) else "No server was running.")
+    stopped = stop_server(Home.from_environment())
+    message = "Stopped." if stopped else "No server was running."
+    if as_json:
+        say_json({"stopped": stopped, "message": message})
+    else:
+        say(message)
 
 
 @app.command()
@@ -63,7 +70,8 @@ def mcp(
     project: Annotated[str | None, typer.Option(help="Lock the connection to one project.")] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Offer no tool that writes.")] = False,
     transport: Annotated[
-        Literal["stdio", "streamable-http"], typer.Option(help="streamable-http prints the address to use.")
+        Literal["stdio", "streamable-http", "sse"],
+        typer.Option(help="streamable-http and sse print the address and headers to use."),
     ] = "stdio",
 ) -> None:
     """Speak MCP to an agent."""
@@ -73,7 +81,7 @@ def mcp(
         speak(project, read_only)
         return
     refuse_blank_project(project)
-    say(f"URL: {default_server().url.rstrip('/')}/mcp")
+    say(f"URL: {default_server().url.rstrip('/')}{SSE_PATH if transport == 'sse' else MCP_PATH}")
     key = "$SCRUBJAY_API_KEY" if team_server() else f"<the key in {Home.from_environment().key_file}>"
     for name, value in {"Authorization": f"Bearer {key}", **narrowing_headers(project, read_only)}.items():
         say(f"Header: {name}: {value}")

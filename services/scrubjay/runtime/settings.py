@@ -98,7 +98,9 @@ class Settings(BaseSettings):
         "`public_url`.",
     )
     oidc_audience: str = Field(
-        "", description="An audience to accept besides `public_url` and `public_url/mcp`."
+        "",
+        description="An audience to accept besides `public_url`, alone or with `/mcp`, `/mcp/connector` "
+        "or `/sse`.",
     )
     oidc_client_id: str = Field(
         "", description="A public client with the device flow. Without it, `cloud login` needs `--key`."
