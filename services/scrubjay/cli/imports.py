@@ -4,4 +4,8 @@ from __future__ import annotations
 
 import typer
 
+from scrubjay.cli import import_basic_memory, import_exports
+
 app = typer.Typer(help="Bring in chats, memories and documents from other tools.", no_args_is_help=True)
+app.add_typer(import_exports.app)
+app.add_typer(import_basic_memory.app)

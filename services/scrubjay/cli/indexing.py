@@ -40,7 +40,7 @@ def index(
 ) -> None:
     with progress_bars() as report:
         progress = partial(report, "Uploaded")
-        left_out = _upload(project, to_upload, progress, confirm_deletions) if to_upload else []
+        left_out = upload(project, to_upload, progress, confirm_deletions) if to_upload else []
         status = wait_for_indexing(project.id, report) if wait else call(STATUS, project=project.id)
     status.projects[0].problems += left_out
     show(status, as_json)
@@ -53,7 +53,7 @@ def plan_upload(project: Project, folder: Path, confirm_deletions: bool) -> Resc
         return plan(engine, confirm_deletions)
 
 
-def _upload(
+def upload(
     project: Project, folder: Path, progress: Callable[[int, int], None], confirm_deletions: bool
 ) -> list[Problem]:
     _turn_to(project)

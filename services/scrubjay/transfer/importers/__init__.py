@@ -1,0 +1,1 @@
+"""Turns the exports of other tools into notes."""

@@ -1,0 +1,63 @@
+"""What became of earlier imports. The project's journal is the only record, so any machine can repeat one."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from scrubjay.api.journal import CHANGES, Changes
+from scrubjay.client.remote import Remote
+from scrubjay.notes.paths import digest, fold
+from scrubjay.transfer.importers.draft import safe_name
+
+# The agent that imported notes are recorded under.
+AGENT = "importer"
+_MARK_LENGTH = 12
+_MARK = re.compile(rf" \(([0-9a-f]{{{_MARK_LENGTH}}})\)\.md\Z")
+
+
+class Known(NamedTuple):
+    path: str
+    checksum: str
+    is_deleted: bool
+    # Of the bytes that an import last wrote.
+    imported: str | None
+
+
+class Ledger:
+    """A note's first name ends in a digest of its record's key, which the journal keeps after a move."""
+
+    def __init__(self, remote: Remote, project_id: str, folder: str) -> None:
+        self._folder = folder
+        self._files: dict[str, Known] = {}
+        self._ids: dict[str, str] = {}
+        inside = fold(f"{folder}/") if folder else ""
+        cursor, has_more = "", True
+        while has_more:
+            page = remote.call(CHANGES, Changes(project=project_id, cursor=cursor))
+            cursor, has_more = page.cursor, page.has_more
+            for each in page.revisions:
+                before = self._files.get(each.id)
+                mark = _MARK.search(each.file_path)
+                if mark and fold(each.file_path).startswith(inside):
+                    self._claim(mark[1], each.id)
+                if mark or before:
+                    imported = each.checksum if each.agent == AGENT else before.imported if before else None
+                    self._files[each.id] = Known(
+                        each.file_path, each.checksum, each.action == "deleted", imported
+                    )
+
+    def _claim(self, mark: str, file_id: str) -> None:
+        """A copy does not take the place of a note that still exists."""
+        holder = self._files.get(self._ids.get(mark, ""))
+        if not holder or holder.is_deleted:
+            self._ids[mark] = file_id
+
+    def known(self, key: str) -> Known | None:
+        return self._files.get(self._ids.get(digest(key, _MARK_LENGTH), ""))
+
+    def path_of(self, key: str, name: str, subfolder: str = "") -> str:
+        if (known := self.known(key)) and not known.is_deleted:
+            return known.path
+        file_name = f"{safe_name(name)} ({digest(key, _MARK_LENGTH)}).md"
+        return "/".join(filter(None, [self._folder, subfolder, file_name]))
