@@ -12,9 +12,9 @@ from tests.importers.exports import CHATGPT, SAMPLES, body, chat, converted, par
 UNWANTED = re.compile(r"ABANDONED|HIDDEN|FLATTENED|None|content_type|\{")
 # fmt: off
 MARKUP = [
-    "- ", "1. ", "> ", "[tip] ", "[ ] ", "[[Pond]]", "![[Pond|p]]", "[a](Pond.md)", "[r]: Pond.md", "[r]", "#tag ",
-    "\n", "\n", "\n\n", "\r", "    ", "```", "~~~", "`", "<!--", "<div>", "<script>", "\\", "[", "]", "(", ")", "---",
-    "word ", "é", "\u00a0", "**", "# ", "|", "[k:: v]", " ^id1", "@valid:2026-01-01 ", "\0",
+    "- ", "1. ", "> ", "[tip] ", "[ ] ", "[[Pond]]", "![[Pond|p]]", "[a](Pond.md)", "[r]: Pond.md", "[r]",
+    "#tag ", "\n", "\n", "\n\n", "\r", "    ", "```", "~~~", "`", "<!--", "<div>", "<script>", "\\", "[", "]",
+    "(", ")", "---", "word ", "é", "\u00a0", "**", "# ", "|", "[k:: v]", " ^id1", "@valid:2026-01-01 ", "\0",
 ]
 # fmt: on
 
