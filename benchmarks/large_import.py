@@ -26,6 +26,9 @@ def _conversation(number: int, chance: random.Random, words: list[str]) -> dict[
             "author": {"role": "assistant" if turn % 2 else "user"},
             "content": {"content_type": "text", "parts": ["\n\n".join(paragraphs) + markup]},
         }
+        if turn % 2:
+            # What a web search leaves beside an answer. It is parsed, and not imported.
+            message["metadata"] = {"search_results": [{"snippet": each} for each in paragraphs * 9]}
         mapping[str(turn)] = {"parent": str(turn - 1), "message": message}
     return {"id": str(number), "title": f"Chat {number}", "create_time": 1.7e9 + number, "mapping": mapping}
 

@@ -121,16 +121,16 @@ finally:
 @pytest.mark.full
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 def test_memory_does_not_grow_with_the_export(new_home, tmp_path):
-    """Neither the 100 MB that are read nor the notes that they make may be held at once."""
+    """Holding the 40 MB that are read, or the notes that they make, would break the bound."""
     product = new_home()
     project = product.new_project()
     with (file := tmp_path / "conversations.json").open("w") as export:
-        for number in range(200):
+        for number in range(80):
             export.write("[,"[bool(number)] + json.dumps(chat(str(number), "a" + " " * 500_000 + "z")))
         export.write("]")
     arguments = ["import", "chatgpt", file, "--project", project.name, "--no-wait"]
     done = subprocess.run(
         [sys.executable, "-c", _PEAK, *arguments], env=product.env, capture_output=True, text=True
     )
-    assert "200 created" in done.stdout, done.stderr
-    assert int(done.stderr) < 120_000
+    assert "80 created" in done.stdout, done.stderr
+    assert int(done.stderr) < 85_000

@@ -67,13 +67,13 @@ def _message(message: Fields) -> Message:
 
 
 def _block(block: Fields) -> str:
-    if block.get("type") in (None, "text", "voice_note"):
-        return text_of(block.get("text"))
     if block.get("type") == "tool_use" and block.get("name") == "artifacts":
         artifact = fields_of(block.get("input"))
         if content := text_of(artifact.get("content")):
             return f"(artifact: {line_of(artifact.get('title')) or 'untitled'})\n\n{fenced(content)}"
-    return "(image)" if block.get("type") == "image" else ""
+    if block.get("type") in ("thinking", "tool_use", "tool_result"):
+        return ""
+    return "(image)" if block.get("type") == "image" else text_of(block.get("text"))
 
 
 def _files(message: Fields) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import Any, TextIO
 
-import ijson
+import ijson  # type: ignore[import-untyped]
 
 from scrubjay.transfer.importers.export import Unreadable
 
