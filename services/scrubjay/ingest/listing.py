@@ -9,7 +9,7 @@ from posixpath import basename
 from sqlalchemy import Connection, bindparam, select, true
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.catalog.files import FILE_COLUMNS, IN_PROJECT, File
+from scrubjay.catalog.files import FILE_COLUMNS, IN_PROJECT, IS_GENERATED, File
 from scrubjay.catalog.reach import is_under, reach_of
 from scrubjay.catalog.scope import Project, find_project, visible_projects
 from scrubjay.catalog.tables import files, folders, revisions
@@ -95,7 +95,7 @@ def recent(store: Store, request: pb.RecentRequest) -> pb.RecentResponse:
             .join(
                 revisions, (revisions.c.project_id == files.c.project_id) & (revisions.c.seq == files.c.seq)
             )
-            .where(files.c.project_id.in_(projects), files.c.updated_at >= request.since)
+            .where(files.c.project_id.in_(projects), files.c.updated_at >= request.since, ~IS_GENERATED)
             .order_by(files.c.updated_at.desc(), files.c.seq.desc())
             .offset((request.page - 1) * request.page_size)
             .limit(request.page_size + 1)

@@ -12,6 +12,7 @@ from scrubjay.notes.link_syntax import (
     Link,
     markdown_link_type,
     markdown_target,
+    titled_type,
     wiki_target_span,
     wikilink_type,
 )
@@ -80,7 +81,8 @@ def _wikilink(body: Body, span: LinkSpan, relation: str) -> Occurrence | None:
 def _markdown_link(body: Body, span: LinkSpan) -> Occurrence | None:
     if span.style in ("Autolink", "Email") or not (target := markdown_target(span.destination)):
         return None
-    link = Link(target, markdown_link_type(target, embed=span.embed), True, body.line_at(span.start))
+    relation = titled_type(span.title) or markdown_link_type(target, embed=span.embed)
+    link = Link(target, relation, True, body.line_at(span.start))
     label_end = body.source.find(b"](", span.label_end, span.end) if span.style == "Inline" else -1
     if label_end < 0:
         return Occurrence(link, span.start, None)

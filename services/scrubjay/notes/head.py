@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scrubjay.notes.frontmatter import DEFAULT_LIMITS, Frontmatter, FrontmatterLimits, read_frontmatter
+from scrubjay.notes.generated import GENERATED, is_generated
 from scrubjay.notes.lines import after_bom, line_at, storable
 from scrubjay.notes.paths import is_note, without_note_extension
 from scrubjay.notes.yaml_values import members, texts_of, value_of
@@ -28,12 +29,19 @@ class Head:
     body_line: int = 1
     problem: str | None = None
     over_limit: bool = False
+    # An index or log page that nobody has edited.
+    generated: bool = False
     # Kept so that finding the links in it does not parse the YAML again.
     frontmatter: Frontmatter | None = field(default=None, repr=False, compare=False)
 
 
 def read_head(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS) -> Head:
     """Never raises: whatever is missing or unreadable falls back to a default."""
+    head = _declared(path, text, limits)
+    return replace(head, type=GENERATED, generated=True) if is_generated(path, text) else head
+
+
+def _declared(path: str, text: str, limits: FrontmatterLimits) -> Head:
     file_name = storable(path.rpartition("/")[2])
     if not is_note(path):
         return Head(file_name, "file")

@@ -8,6 +8,8 @@ from scrubjay.notes.lines import storable
 from scrubjay.notes.paths import is_note
 
 LINKS_TO = "links_to"
+# How a Markdown link names its type: `[Orders](/Orders.md "relation: depends_on")`.
+RELATION_TITLE = "relation: "
 
 _MEDIA = re.compile(
     r"\.(?:avif|bmp|gif|heic|ico|jpe?g|png|svg|tiff?|webp|pdf"
@@ -59,6 +61,11 @@ def markdown_link_type(target: str, *, embed: bool) -> str | None:
     # `[x](Other)` names a note, as in Obsidian. `/about` and `docs/` are a web site's paths.
     is_bare_name = not (embed or target.startswith("/") or target.endswith(("/", ".")))
     return LINKS_TO if is_note(target) or (is_bare_name and not _EXTENSION.search(target)) else None
+
+
+def titled_type(title: str) -> str | None:
+    name = storable(title.removeprefix(RELATION_TITLE)).strip()
+    return name if title.startswith(RELATION_TITLE) and 0 < len(name) <= 200 else None
 
 
 def encode_destination(target: str, old: str, *, in_angles: bool) -> str:

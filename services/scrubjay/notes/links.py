@@ -14,6 +14,8 @@ __all__ = ["Link", "find_links", "retarget"]
 
 def find_links(text: str, head: Head, outline: Outline | None = None) -> list[Link]:
     """In document order, each (type, target, markdown) once. Pass `outline` if the body is parsed already."""
+    if head.generated:
+        return []
     links = property_links(text, head)
     if "[" in text:
         links += [occurrence.link for occurrence in body_links(outline or Outline(text, head))]

@@ -50,7 +50,10 @@ def names_of(project_slug: str, path: str, head: Head) -> set[tuple[str, Rank]]:
     for form in (path, stem):
         names.append((form, Rank.PATH))
         names += [(suffix, Rank.FILE_NAME) for suffix in suffixes(form)[:-1]]
-    if is_note(path):
+    if head.generated:
+        # `[[Log]]` goes on meaning whatever else has that name.
+        names = [(path, Rank.PATH), *((name, Rank.ALIAS) for name in (stem, prefix + unprefixed))]
+    elif is_note(path):
         names += [(head.title, Rank.TITLE), *((alias, Rank.ALIAS) for alias in head.aliases)]
     return {(key, rank) for name, rank in names if (key := name_key(name))}
 

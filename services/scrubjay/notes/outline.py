@@ -38,6 +38,7 @@ class LinkSpan:
     embed: bool
     start: int
     end: int
+    title: str = ""
     label_end: int = 0
 
 
@@ -125,7 +126,8 @@ class Outline:
 
     def _start_link(self, detail: Any, embed: bool, start: int, end: int) -> None:
         style = detail["link_type"]
-        link = LinkSpan(style if type(style) is str else "WikiLink", detail["dest_url"], embed, start, end)
+        name = style if type(style) is str else "WikiLink"
+        link = LinkSpan(name, detail["dest_url"], embed, start, end, detail["title"])
         if link.style == "WikiLink" and style["WikiLink"]["has_pothole"]:
             self.plain.add_link_target(start, link.destination)
         item = self._extend_item(start, end)

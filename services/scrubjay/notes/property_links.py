@@ -41,6 +41,22 @@ def property_splices(text: str, head: Head, new_target: Callable[[Link], str | N
             yield value.start, value.end, _respelled(text[value.start : value.end], value, changes)
 
 
+def replace_property_links(
+    text: str, head: Head, new_text: Callable[[Link, str, bool], str]
+) -> Iterator[Splice]:
+    """Asks what replaces each link, given what is between its brackets and whether it is the whole value."""
+    for value in _linking_values(text, head):
+        links = {start: link for link, start, _ in value.links}
+        changes = [
+            (*match.span(), new_text(link, match[2], match[0] == value.text.strip()))
+            for match in _WIKILINK.finditer(value.text)
+            if (link := links.get(match.start(2) + wiki_target_span(match[2])[0]))
+        ]
+        typed = text[value.start : value.end]
+        # A block scalar ends with its last line's ending.
+        yield value.start, value.start + len(typed.rstrip()), quoted(splice(value.text, changes))
+
+
 def _respelled(typed: str, value: _Value, changes: dict[int, Splice]) -> str:
     """Change only the targets where the scalar's style allows it; otherwise quote the whole value."""
     spans = list(_target_spans(typed))

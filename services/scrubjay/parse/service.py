@@ -11,10 +11,12 @@ from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.scope import indexes_plain_text
 from scrubjay.catalog.tables import observations, passages, properties, standings, tasks
-from scrubjay.notes.document import parse_note
+from scrubjay.notes.document import Note, parse_note
 from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES, decode, plain_text
 from scrubjay.notes.errors import NoteError
-from scrubjay.notes.masked import mask_note
+from scrubjay.notes.generated import is_generated
+from scrubjay.notes.head import read_head
+from scrubjay.notes.masked import mask_note, mask_path
 from scrubjay.notes.paths import is_note
 from scrubjay.parse.rows import Rows, rows_of
 from scrubjay.runtime.blobs import Blobs
@@ -47,6 +49,10 @@ def _parse(pipeline: Pipeline, blobs: Blobs, file: File, with_plain_text: bool) 
     elif with_plain_text:
         text = plain_text(blobs.get(file.project_id, file.checksum))
     limits = pipeline.settings.frontmatter_limits
+    if is_generated(file.path, text):
+        # It only repeats other notes' titles, and would be found in their place.
+        page = Note(read_head(file.path, text, limits), [], [], [], [])
+        return rows_of(file._replace(path=mask_path(file.path)), page, None, [])
     # Both indexes and the encoder read only these rows, so what is masked here reaches none of them.
     masked = mask_note(file.path, text, limits)
     note = parse_note(masked.path, masked.text, limits)

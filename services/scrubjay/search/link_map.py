@@ -1,4 +1,4 @@
-"""Every file and link that a caller may see in a project, read in two queries."""
+"""Every file and link that a caller may see in a project, read in three queries."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from scrubjay.catalog.files import IN_PROJECT, File
+from scrubjay.catalog.files import IN_PROJECT, IS_GENERATED, File
 from scrubjay.catalog.links import link_target
 from scrubjay.catalog.tables import files, links
 from scrubjay.notes.link_syntax import Link
@@ -25,7 +25,10 @@ class PlacedLink(NamedTuple):
 
 
 class LinkMap:
-    """`notes` are those in the area's folder. A link from elsewhere still counts for them."""
+    """`notes` are those in the area's folder. A link from elsewhere still counts for them.
+
+    A generated page is among the files, but is no note.
+    """
 
     def __init__(self, connection: Connection, area: Area) -> None:
         [self.project] = area.projects
@@ -33,11 +36,12 @@ class LinkMap:
         in_order = reach.narrow(IN_PROJECT).order_by(files.c.path_key)
         rows = connection.execute(in_order, {"project_id": self.project.id})
         self.files = {row.id: File(*row) for row in rows}
-        self.notes = {
-            file.id: file
-            for file in self.files.values()
-            if is_note(file.path) and area.covered.has(file.path_key)
+        pages = select(files.c.id).where(files.c.project_id == self.project.id, IS_GENERATED)
+        generated = set(connection.scalars(pages))
+        self.all_notes = {
+            file.id: file for file in self.files.values() if is_note(file.path) and file.id not in generated
         }
+        self.notes = {file.id: file for file in self.all_notes.values() if area.covered.has(file.path_key)}
         written = select(links.c.file_id, link_target(reach), *(links.c[name] for name in _LINK))
         written = written.join(files, files.c.id == links.c.file_id)
         written = written.where(files.c.project_id == self.project.id)
@@ -50,7 +54,7 @@ class LinkMap:
     def edges(self) -> Iterator[tuple[str, str, str]]:
         """Source, target and type of each relation between two notes."""
         for source, link, target in self.links:
-            if link.type and target and target is not source and is_note(target.path):
+            if link.type and target and target is not source and target.id in self.all_notes:
                 yield source.id, target.id, link.type
 
     def orphans(self) -> list[File]:

@@ -8,13 +8,14 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select, update
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.writing import some
-from scrubjay.catalog.files import File
+from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.scope import Project, find_project, lock_project, require_whole_projects
 from scrubjay.catalog.tables import blobs, files, requests, revisions, snapshots
 from scrubjay.catalog.values import batches
 from scrubjay.ingest import collecting
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.past import lookup
+from scrubjay.ingest.past.pages import pages_above
 from scrubjay.ingest.past.revisions import HAS_BYTES
 from scrubjay.ingest.store import Store
 from scrubjay.notes.paths import fold, is_note, parent_of
@@ -60,11 +61,17 @@ def purge(store: Store, request: pb.PurgeRequest) -> pb.PurgeResponse:
         if request.keep_current:
             doomed &= revisions.c.version < file.version
         checksums = set(connection.scalars(select(revisions.c.checksum).where(doomed)))
-        response = pb.PurgeResponse(id=file.id, versions=_blank(connection, project, file, doomed))
+        pages = pages_above(changes, file)
+        response = pb.PurgeResponse(id=file.id, versions=_blank(connection, project, file.id, doomed))
         if not (is_deleted or request.keep_current):
-            path = _nameless(file, file.path)
-            changes.delete(file._replace(path=path, path_key=fold(path), checksum="", size=0))
-        for batch in batches(checksums):
+            _delete_nameless(changes, file)
+        if pages:
+            _purge_pages(changes, pages)
+            response.warnings.append(
+                "The generated index and log pages above it may name it, so they go too. "
+                "`scrubjay wiki rebuild` writes new ones."
+            )
+        for batch in batches(checksums.union(*pages.values())):
             collecting.release(connection, project.id, blobs.c.checksum.in_(batch))
         response.warnings.extend(_copies(connection, project, file, checksums))
         if project.is_read_only and not (is_deleted or request.keep_current):
@@ -78,7 +85,22 @@ def purge(store: Store, request: pb.PurgeRequest) -> pb.PurgeResponse:
     return store.commit(request, pb.PurgeResponse, apply)
 
 
-def _blank(connection: Connection, project: Project, file: File, doomed: ColumnElement[bool]) -> int:
+def _purge_pages(changes: Changeset, pages: dict[str, set[str]]) -> None:
+    present = files_with_ids(changes.connection, pages)
+    for page_id, checksums in pages.items():
+        for batch in batches(checksums):
+            doomed = (revisions.c.file_id == page_id) & revisions.c.checksum.in_(batch)
+            _blank(changes.connection, changes.project, page_id, doomed)
+        if page_id in present and present[page_id].checksum in checksums:
+            _delete_nameless(changes, present[page_id])
+
+
+def _delete_nameless(changes: Changeset, file: File) -> None:
+    path = _nameless(file.id, file.path)
+    changes.delete(file._replace(path=path, path_key=fold(path), checksum="", size=0))
+
+
+def _blank(connection: Connection, project: Project, file_id: str, doomed: ColumnElement[bool]) -> int:
     """A name may be the secret, and a checksum confirms a guess at it. Stored replies hold both."""
     replies = update(requests).where(
         requests.c.project_id == project.id, requests.c.id.in_(select(revisions.c.request_id).where(doomed))
@@ -86,7 +108,7 @@ def _blank(connection: Connection, project: Project, file: File, doomed: ColumnE
     connection.execute(replies.values(fingerprint="", response=b""))
     count = 0
     for path in connection.scalars(select(revisions.c.path).where(doomed).distinct()).all():
-        nameless = _nameless(file, path)
+        nameless = _nameless(file_id, path)
         blank = {"path": nameless, "path_key": fold(nameless), "checksum": "", "size": 0, "is_pruned": True}
         count += connection.execute(
             update(revisions).where(doomed, revisions.c.path == path).values(blank)
@@ -94,9 +116,9 @@ def _blank(connection: Connection, project: Project, file: File, doomed: ColumnE
     return count
 
 
-def _nameless(file: File, path: str) -> str:
+def _nameless(file_id: str, path: str) -> str:
     """The folder stays, since it decides who may see the revision."""
-    return join(parent_of(path), f"purged-{file.id}{'.md' if is_note(path) else ''}")
+    return join(parent_of(path), f"purged-{file_id}{'.md' if is_note(path) else ''}")
 
 
 def _copies(connection: Connection, project: Project, file: File, checksums: set[str]) -> list[str]:

@@ -15,6 +15,7 @@ from scrubjay.ingest.schemas.rulebook import Rulebook
 from scrubjay.ingest.schemas.showing import shown
 from scrubjay.ingest.schemas.survey import Surveyed, survey
 from scrubjay.ingest.store import Store
+from scrubjay.notes.generated import GENERATED
 from scrubjay.notes.paths import is_note
 from scrubjay.notes.schemas.labels import SCHEMA, type_key
 from scrubjay.rpc.v1 import schema_pb2 as pb
@@ -63,7 +64,8 @@ class Subject:
     def types_in_use(self) -> str:
         count = func.count()
         by_type = select(files.c.type_key, count).where(files.c.project_id == self.project.id)
-        by_type = by_type.where(files.c.type_key.not_in([SCHEMA, "file"])).group_by(files.c.type_key)
+        is_of_notes = files.c.type_key.not_in([SCHEMA, GENERATED, "file"])
+        by_type = by_type.where(is_of_notes).group_by(files.c.type_key)
         with self._store.catalog.reading() as connection:
             commonest = self.project.reach.narrow(by_type).order_by(count.desc(), files.c.type_key).limit(20)
             listed = ", ".join(f"{key} ({notes:,})" for key, notes in connection.execute(commonest))

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from scrubjay.notes.generated import GENERATED
 from scrubjay.notes.head import Head
 from scrubjay.notes.names import name_key
 
@@ -31,6 +32,8 @@ def field_key(name: str) -> str:
 
 
 def label_of(text: str, head: Head) -> Label:
+    if head.generated:
+        return Label(GENERATED, None, False)
     if head.problem:
         # A typo elsewhere in the block must not hide a schema, or take a note out from under one.
         return label_from(_typed(text, head, "type") or head.type, {"entity": _typed(text, head, "entity")})

@@ -105,7 +105,7 @@ class _Guesser:
 
     @cached_property
     def _typos(self) -> _Index:
-        notes = (file for file in self._map.files.values() if is_note(file.path))
+        notes = self._map.all_notes.values()
         return _index((near, file.id) for file in notes for near in _near(skeleton(_endings(file.path)[0])))
 
 

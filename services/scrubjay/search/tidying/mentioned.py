@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from scrubjay.catalog.files import File
 from scrubjay.notes.mentions import Names
 from scrubjay.notes.names import name_key
-from scrubjay.notes.paths import is_note, without_note_extension
+from scrubjay.notes.paths import without_note_extension
 from scrubjay.search.link_map import LinkMap
 from scrubjay.search.tidying.texts import MARKDOWN, texts_of
 
@@ -30,7 +30,7 @@ def mentioned(
 
     No link that is added because of this changes its result for any other, so a second run finds nothing.
     """
-    notes = {file.id: file for file in link_map.files.values() if is_note(file.path)}
+    notes = link_map.all_notes
     named, owners = dict[str, File](), defaultdict[str, set[str]](set)
     for note in notes.values():
         for name in (note.title, without_note_extension(basename(note.path))):
