@@ -14,11 +14,10 @@ from scrubjay.cli.calling import (
     ProjectOption,
     WorkspaceOption,
     absolute,
-    all_projects,
     call,
     client,
-    or_default,
 )
+from scrubjay.cli.choosing import one_project, settle
 from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.health import show_when_indexed
 from scrubjay.cli.output import say, show
@@ -95,20 +94,13 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a project's current files as they are, without their history."""
-    from scrubjay.api.accounts import WHOAMI
-    from scrubjay.api.health import RESCAN
     from scrubjay.cli.progress import progress_bars
     from scrubjay.transfer.export_folder import export_folder
     from scrubjay.transfer.export_json import export_json
 
     _refuse_blank(project)
-    found, target = list(all_projects(or_default(project))), absolute(target)
-    if len(found) != 1:
-        choices = ", ".join(each.name for each in found[:50]) or "there are none yet"
-        raise Refusal(Code.INVALID_ARGUMENT, f"Say which project, with --project: {choices}.")
-    [chosen] = found
-    if chosen.path and not call(WHOAMI).read_only:
-        call(RESCAN, project=chosen.id)
+    chosen, target = one_project(project), absolute(target)
+    settle(chosen)
     with progress_bars() as report:
         if form == "json" or (form is None and target.suffix.lower() == ".json"):
             exported = export_json(client(), chosen.id, chosen.name, target, overwrite, report)

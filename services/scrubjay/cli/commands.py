@@ -47,6 +47,7 @@ SECTIONS = {
         Entry("tidy", "tidying", "Report duplicates, broken links and expired facts."),
         Entry("orphans", "tidying", "List the notes with no link to or from another note."),
         Entry("graph", "tidying", "Print the notes and their links."),
+        Entry("wiki", "wiki", "Keep an index page and a log page in each folder."),
     ],
     "History": [
         Entry("history", "short_forms", "List, compare or restore a note's versions."),
@@ -67,6 +68,7 @@ SECTIONS = {
     ],
     "In and out": [
         Entry("export", "backups", "Write a project's current files."),
+        Entry("okf", "okf", "Export and check Open Knowledge Format bundles."),
         Entry("backup", "backups", "Save projects with their history."),
         Entry("restore", "backups", "Check a backup, then add its projects to this server."),
     ],

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from scrubjay.api.base import Reply
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Problem
-from scrubjay.api.journal import CHANGES, Changes, Revision
+from scrubjay.api.journal import CHANGES, Changes, ChangesReply, Revision
 from scrubjay.client.remote import Remote
+from scrubjay.transfer.disk import Report
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_DOWNLOADS = 4
 
 
 class Exported(Reply):
@@ -23,15 +31,43 @@ class Exported(Reply):
 
 
 def current_files(remote: Remote, project_id: str) -> list[Revision]:
-    """The last revision of each, by path. The journal's last page ends with a whole commit."""
-    latest, cursor = dict[str, Revision](), ""
-    while True:
-        page = remote.call(CHANGES, Changes(project=project_id, cursor=cursor))
+    latest = dict[str, Revision]()
+    for page in _pages(remote, project_id):
         latest = ({} if page.restarted else latest) | {each.id: each for each in page.revisions}
-        cursor = page.cursor
-        if not page.has_more:
-            present = (each for each in latest.values() if each.action != "deleted")
-            return sorted(present, key=lambda file: file.file_path)
+    return files_after(latest.values())
+
+
+def journal(remote: Remote, project_id: str) -> list[Revision]:
+    revisions = list[Revision]()
+    for page in _pages(remote, project_id):
+        if page.restarted:
+            revisions.clear()
+        revisions += page.revisions
+    return revisions
+
+
+def files_after(revisions: Iterable[Revision]) -> list[Revision]:
+    """The last revision of each, by path."""
+    latest = {each.id: each for each in revisions}.values()
+    return sorted((each for each in latest if each.action != "deleted"), key=lambda file: file.file_path)
+
+
+def _pages(remote: Remote, project_id: str) -> Iterator[ChangesReply]:
+    """The last one ends with a whole commit."""
+    cursor, has_more = "", True
+    while has_more:
+        page = remote.call(CHANGES, Changes(project=project_id, cursor=cursor))
+        cursor, has_more = page.cursor, page.has_more
+        yield page
+
+
+def in_parallel(download: Callable[[T], R], items: Collection[T], report: Report, label: str) -> list[R]:
+    results = []
+    with ThreadPoolExecutor(_DOWNLOADS, "export") as threads:
+        for result in threads.map(download, items):
+            results.append(result)
+            report(label, len(results), len(items))
+    return results
 
 
 def bytes_of(remote: Remote, project_id: str, file: Revision) -> Iterator[bytes]:

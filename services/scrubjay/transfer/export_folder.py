@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import stat
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
@@ -16,10 +15,8 @@ from scrubjay.client.remote import Remote
 from scrubjay.client.sync.files import is_folder
 from scrubjay.client.sync.names import is_safe, parents, printable
 from scrubjay.notes.paths import fold
-from scrubjay.transfer.current import Exported, bytes_of, current_files
+from scrubjay.transfer.current import Exported, bytes_of, current_files, in_parallel
 from scrubjay.transfer.disk import Report, exists, no_report, using, written_aside
-
-_DOWNLOADS = 4
 
 
 def export_folder(
@@ -30,8 +27,8 @@ def export_folder(
         message = f"{folder} is not a folder. Give a folder, or a file whose name ends in .json."
         raise Refusal(Code.INVALID_ARGUMENT, printable(message))
     files = current_files(remote, project_id)
-    left_out = [Problem(file_path=each.file_path, reason=why) for each in files if (why := _danger(each))]
-    safe = [each for each in files if not _danger(each)]
+    left_out = [Problem(file_path=each.file_path, reason=why) for each in files if (why := danger(each))]
+    safe = [each for each in files if not danger(each)]
     missing = [each for each in safe if _is_missing(folder, each, overwrite)]
 
     def write(file: Revision) -> None:
@@ -44,13 +41,11 @@ def export_folder(
 
     with using(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(_DOWNLOADS, "export") as writers:
-        for done, _ in enumerate(writers.map(write, missing), 1):
-            report("Exported", done, len(missing))
+    in_parallel(write, missing, report, "Exported")
     return Exported(path=str(folder), files=len(safe), left_out=left_out)
 
 
-def _danger(file: Revision) -> str:
+def danger(file: Revision) -> str:
     if not is_safe(file.file_path):
         return "This system cannot have that path inside the folder. A JSON export holds it."
     if ".git" in fold(file.file_path).split("/"):
