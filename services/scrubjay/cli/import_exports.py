@@ -11,7 +11,8 @@ from typing import Annotated
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, all_projects, or_default
+from scrubjay.cli.calling import JsonOption, ProjectOption, absolute
+from scrubjay.cli.choosing import one_project
 from scrubjay.cli.output import say, show
 
 app = typer.Typer()
@@ -39,15 +40,12 @@ def _command(kind: str, default_folder: str) -> Callable[..., None]:
         from scrubjay.transfer.importers.importing import import_export
         from scrubjay.transfer.importers.ledger import AGENT
 
-        found = list(all_projects(or_default(project)))
-        if len(found) != 1:
-            advice = "Say which project, with --project." if found else "First run: scrubjay project add NAME"
-            raise Refusal(Code.INVALID_ARGUMENT, f"The notes need a project. {advice}")
+        target = one_project(project)
         with connect(agent=AGENT) as remote, progress_bars() as report:
             try:
                 imported = import_export(
                     remote,
-                    found[0],
+                    target,
                     kind,
                     absolute(export),
                     folder,
@@ -61,7 +59,7 @@ def _command(kind: str, default_folder: str) -> Callable[..., None]:
         show(imported, as_json)
         if wait:
             with progress_bars() as report:
-                wait_for_indexing(found[0].id, report)
+                wait_for_indexing(target.id, report)
         if any(each.is_failure for each in imported.skipped):
             raise typer.Exit(1)
 

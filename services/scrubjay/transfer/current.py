@@ -32,14 +32,14 @@ class Exported(Reply):
 
 def current_files(remote: Remote, project_id: str) -> list[Revision]:
     latest = dict[str, Revision]()
-    for page in _pages(remote, project_id):
+    for page in journal_pages(remote, project_id):
         latest = ({} if page.restarted else latest) | {each.id: each for each in page.revisions}
     return files_after(latest.values())
 
 
 def journal(remote: Remote, project_id: str) -> list[Revision]:
     revisions = list[Revision]()
-    for page in _pages(remote, project_id):
+    for page in journal_pages(remote, project_id):
         if page.restarted:
             revisions.clear()
         revisions += page.revisions
@@ -52,7 +52,7 @@ def files_after(revisions: Iterable[Revision]) -> list[Revision]:
     return sorted((each for each in latest if each.action != "deleted"), key=lambda file: file.file_path)
 
 
-def _pages(remote: Remote, project_id: str) -> Iterator[ChangesReply]:
+def journal_pages(remote: Remote, project_id: str) -> Iterator[ChangesReply]:
     """The last one ends with a whole commit."""
     cursor, has_more = "", True
     while has_more:

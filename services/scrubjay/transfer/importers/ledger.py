@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
-from scrubjay.api.journal import CHANGES, Changes
 from scrubjay.client.remote import Remote
 from scrubjay.notes.paths import digest, fold
+from scrubjay.transfer.current import journal_pages
 from scrubjay.transfer.importers.draft import safe_name
 
 # The agent that imported notes are recorded under.
@@ -32,20 +33,16 @@ class Ledger:
         self._files: dict[str, Known] = {}
         self._ids: dict[str, str] = {}
         inside = fold(f"{folder}/") if folder else ""
-        cursor, has_more = "", True
-        while has_more:
-            page = remote.call(CHANGES, Changes(project=project_id, cursor=cursor))
-            cursor, has_more = page.cursor, page.has_more
-            for each in page.revisions:
-                before = self._files.get(each.id)
-                mark = _MARK.search(each.file_path)
-                if mark and fold(each.file_path).startswith(inside):
-                    self._claim(mark[1], each.id)
-                if mark or before:
-                    imported = each.checksum if each.agent == AGENT else before.imported if before else None
-                    self._files[each.id] = Known(
-                        each.file_path, each.checksum, each.action == "deleted", imported
-                    )
+        for each in chain.from_iterable(page.revisions for page in journal_pages(remote, project_id)):
+            before = self._files.get(each.id)
+            mark = _MARK.search(each.file_path)
+            if mark and fold(each.file_path).startswith(inside):
+                self._claim(mark[1], each.id)
+            if mark or before:
+                imported = each.checksum if each.agent == AGENT else before.imported if before else None
+                self._files[each.id] = Known(
+                    each.file_path, each.checksum, each.action == "deleted", imported
+                )
 
     def _claim(self, mark: str, file_id: str) -> None:
         """A copy does not take the place of a note that still exists."""
