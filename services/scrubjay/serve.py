@@ -151,7 +151,12 @@ class _Process:
         if "embed" in services:
             from scrubjay.embed.service import EmbedService
 
-            EmbedService(pipeline).serve(self._grpc)
+            images = None
+            if settings.image_model:
+                from scrubjay.embed.images import ImageEmbedder
+
+                images = ImageEmbedder(pipeline, self._blobs)
+            EmbedService(pipeline, images).serve(self._grpc)
         if "search" in services:
             from scrubjay.search import service as search
             from scrubjay.search.indexes import Indexes
@@ -222,5 +227,7 @@ def _take_home(home: Home, cleanup: ExitStack) -> None:
 
 def _require_settings(settings: Settings, service: str) -> None:
     needed = ("catalog_url", "service_token", *_NEEDS[service])
+    if service == "embed" and settings.image_model:
+        needed += ("blobs_url",)
     if missing := [f"SCRUBJAY_{name.upper()}" for name in needed if not getattr(settings, name)]:
         raise Refusal(Code.INVALID_ARGUMENT, f"To run {service} by itself, set {', '.join(missing)}.")

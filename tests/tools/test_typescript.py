@@ -12,13 +12,14 @@ from devtools import node
 from scrubjay.api.operations import TOOLS
 from scrubjay.gateway.mcp.server import INSTRUCTIONS
 from scrubjay.gateway.mcp.tools import described
+from tests.support.images import picture
 
 pytestmark = pytest.mark.full
 
 SOURCE = Path(__file__).with_name("node")
 PASSED = {
     *("server-initialize", "ping", "dns-rebinding-protection", "completion-complete"),
-    *("tools-list", "tools-call-simple-text", "tools-call-error"),
+    *("tools-list", "tools-call-simple-text", "tools-call-image", "tools-call-error"),
     *("resources-list", "resources-read-text", "resources-read-binary", "resources-templates-read"),
     *("prompts-list", "prompts-get-simple", "prompts-get-with-args"),
 }
@@ -31,8 +32,8 @@ INAPPLICABLE = {
         *("tools-call-with-progress", "tools-call-sampling", "tools-call-elicitation"),
         *("elicitation-sep1034-defaults", "elicitation-sep1330-enums"),
     ],
-    "needs a tool or prompt that returns more than text": [
-        *("tools-call-image", "tools-call-audio", "tools-call-embedded-resource", "tools-call-mixed-content"),
+    "needs audio or an embedded resource, or an image in a prompt": [
+        *("tools-call-audio", "tools-call-embedded-resource", "tools-call-mixed-content"),
         *("prompts-get-embedded-resource", "prompts-get-with-image"),
     ],
     "needs a schema with $defs, which some hosts cannot read": ["json-schema-2020-12"],
@@ -77,10 +78,11 @@ def test_the_typescript_client_uses_everything(script, project, transport):
 
 
 def test_every_conformance_scenario_that_applies_passes(script, project, tmp_path):
-    project.put({"Plan.md": "Harvest early.\n", "123.md": "Plot 123.\n", "bed.png": b"\x89PNG\r\n\x1a\n\0\0"})
+    project.put({"Plan.md": "Harvest early.\n", "123.md": "Plot 123.\n", "bed.png": picture()})
     here, searching = f"memory://{project.name}", {"query": "testValue1 testValue2", "project": project.name}
     stand_ins = {
         "test_simple_text": {"name": "bm_man"},
+        "test_image_content": {"name": "bm_read", "arguments": {"identifier": f"{here}/bed.png"}},
         "test_error_handling": {"name": "bm_read"},
         "test://static-text": {"uri": f"{here}/Plan"},
         "test://static-binary": {"uri": f"{here}/bed.png"},

@@ -3,7 +3,7 @@
 gateway: [postgres, ingest, search]
 ingest: [postgres, nats, minio]
 parse: [postgres, nats, minio]
-embed: [postgres, nats]
+embed: [postgres, nats{{ if .Values.settings.image_model }}, minio{{ end }}]
 search: [postgres, nats, minio, meilisearch, qdrant, embed]
 {{- end }}
 

@@ -58,6 +58,7 @@ How a note's Markdown holds properties, facts and links.
 | `- depends_on [[Orders]]` | A relation of that type |
 | `[[Orders]]` anywhere else | A `links_to` relation. It resolves once its target exists |
 | `- [ ] Add backups` | A task |
+| `![Whiteboard](board.png)` | An image, which results from the text around it name in `images` |
 
 Code holds no structure. A note with `type: schema` says which fields the notes of a type should have.""",
     "identifiers": """\

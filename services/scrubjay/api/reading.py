@@ -22,6 +22,9 @@ from scrubjay.api.base import (
 )
 from scrubjay.api.writing import IDENTIFIER
 
+# In the warning about a file that has no lines.
+NOT_TEXT = "cannot be shown as text"
+
 
 class Read(InProject):
     synonyms: ClassVar[Mapping[str, str]] = {"heading": "section"}
@@ -84,7 +87,8 @@ READ = Operation(
     "read",
     Read,
     Note,
-    'Read a note, a section or some lines. Example: {"identifier": "Cache choice", "section": "Risks"}',
+    "Read a note, a section, some lines or an image. "
+    'Example: {"identifier": "Cache choice", "section": "Risks"}',
     read_only=True,
 )
 LIST = Operation("list", List, Listing, "List a folder's subfolders and files.", read_only=True)

@@ -71,7 +71,9 @@ def fenced(body: str, preamble: str = _PREAMBLE) -> str:
 def _about(item: Hit) -> str:
     section = "" if item.section == item.title else item.short_section()
     stale = "stale" if item.stale else ""
-    return _one_line("; ".join(filter(None, [*item.marks(), stale, section and f"under {section}"])))
+    return _one_line(
+        "; ".join(filter(None, [*item.marks(), stale, section and f"under {section}", item.images_as_text()]))
+    )
 
 
 def _lines(item: Hit) -> list[str]:

@@ -116,6 +116,7 @@ class Hit(Marked, NoteKeys):
     text: str
     excerpt: str = Field(description="The part of the text that matches best, without markup.")
     citation: str
+    images: list[str] = Field(default=[], description="Paths of the images that it is about, for bm_read.")
     stale: bool | None = Field(
         default=None, description="In a read-only folder: whether the file has changed since it was indexed."
     )
@@ -136,6 +137,9 @@ class Hit(Marked, NoteKeys):
         ending = self.section.encode()[-_LONGEST_SECTION:].decode(errors="ignore")
         return ending if ending == self.section else f"…{ending}"
 
+    def images_as_text(self) -> str:
+        return "; ".join(f"image: {path}" for path in self.images)
+
     def as_text(self, with_project: bool = False) -> str:
         section = self.short_section()
         source = f"{self.project}: {self.citation}" if with_project else self.citation
@@ -143,7 +147,8 @@ class Hit(Marked, NoteKeys):
         source += " [stale: the file has changed since it was indexed]" if self.stale else ""
         source += self.marks_as_text()
         signals = ", ".join(f"{name} {value:.2f}" for name, value in sorted(self.signals.items()) if value)
-        return "\n".join(filter(None, [source, self.excerpt, signals and f"score {self.score}: {signals}"]))
+        lines = [source, self.excerpt, self.images_as_text(), signals and f"score {self.score}: {signals}"]
+        return "\n".join(filter(None, lines))
 
 
 class Scored(Reply):

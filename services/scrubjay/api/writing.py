@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import ClassVar, Literal, Self
+from os import PathLike, fspath
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from scrubjay.api.base import (
     Identifier,
@@ -18,8 +19,22 @@ from scrubjay.api.base import (
     Operation,
     Warned,
 )
+from scrubjay.api.errors import Code, Refusal
 
 IDENTIFIER = "A note's path, permalink, title, id or memory:// URL."
+# As base64 it still fits in a request.
+MAX_IMAGE_BYTES = 20 * 1024 * 1024
+
+LocalPath = Annotated[
+    Name, BeforeValidator(lambda path: fspath(path) if isinstance(path, PathLike) else path)
+]
+
+
+def image_too_large() -> Refusal:
+    message = (
+        f"An image may have {MAX_IMAGE_BYTES:,} bytes. Scale it down, or put it in the project's folder."
+    )
+    return Refusal(Code.TOO_LARGE, message)
 
 
 class Guarded(Mutation):
@@ -45,10 +60,17 @@ class Write(Guarded):
     overwrite: bool = Field(
         default=False, description="Replace the body and the given properties of an existing note."
     )
+    image: str | None = Field(
+        default=None,
+        description="An image to store, as base64 or an upload's checksum. content is its caption.",
+    )
+    image_path: LocalPath | None = Field(
+        default=None, description="Or an image file on the client's machine."
+    )
 
     @model_validator(mode="after")
     def _names_a_note(self) -> Self:
-        if not (self.identifier or (self.title or "").strip()):
+        if not (self.identifier or self.image_path or (self.title or "").strip()):
             raise ValueError("give a title, or the identifier of the note")
         if self.identifier and self.directory:
             raise ValueError("give a directory with a title, or an identifier, not both")
@@ -134,12 +156,13 @@ class SimilarNote(NoteKeys):
 
 class NewNote(Written):
     similar_notes: list[SimilarNote] = Field(description="Those found by the time that the write was done.")
+    image: str | None = Field(default=None, description="The path of the image that came with it.")
 
     def as_text(self) -> str:
         paths = [note.file_path for note in self.similar_notes]
-        return super().as_text() + (
-            f"\nSimilar notes, to link or merge with: {some(paths)}." if paths else ""
-        )
+        image = [f"Its image is {self.image}."] if self.image else []
+        similar = [f"Similar notes, to link or merge with: {some(paths)}."] if paths else []
+        return "\n".join([super().as_text(), *image, *similar])
 
 
 class Moved(MaybeKeys, Warned):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, or_, select
 
 from scrubjay.catalog.reach import is_under
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files
 from scrubjay.catalog.values import batches, iso
+from scrubjay.notes.images import EXTENSIONS
 from scrubjay.notes.paths import fold
 from scrubjay.rpc.v1.common_pb2 import NoteKeys
 
@@ -44,6 +45,7 @@ class File(NamedTuple):
 
 FILE_COLUMNS = [files.c[name] for name in File._fields]
 IN_PROJECT = select(*FILE_COLUMNS).where(files.c.project_id == bindparam("project_id"))
+IS_IMAGE = or_(*(files.c.path_key.endswith(extension) for extension in EXTENSIONS))
 _AT_PATH = IN_PROJECT.where(files.c.path_key == bindparam("path_key"))
 _WITH_IDS = select(*FILE_COLUMNS).where(files.c.id.in_(bindparam("ids", expanding=True)))
 

@@ -118,7 +118,7 @@ class AsyncMethods(ABC):
         include_content: bool = True,
         version: int | None = None,
     ) -> Note:
-        """Read a note, a section or some lines.
+        """Read a note, a section, some lines or an image.
 
         Args:
             identifier: A note's path, permalink, title, id or memory:// URL. A citation reads its
@@ -174,6 +174,8 @@ class AsyncMethods(ABC):
         tags: Sequence[str] | None = None,
         metadata: Mapping[str, Any] | None = None,
         overwrite: bool = False,
+        image: str | None = None,
+        image_path: str | None = None,
     ) -> NewNote:
         """Create a Markdown note. Record a fact as `- [category] text #tag`, and link notes with [[Title]]
         or `- relation_type [[Title]]`.
@@ -187,6 +189,8 @@ class AsyncMethods(ABC):
             identifier: Instead of title and directory: a note or a new path.
             metadata: More frontmatter properties.
             overwrite: Replace the body and the given properties of an existing note.
+            image: An image to store, as base64 or an upload's checksum. content is its caption.
+            image_path: Or an image file on the client's machine.
         """
         return cast("NewNote", await self._call_tool("write", locals()))
 

@@ -57,6 +57,11 @@ class Bridge:
             if not isinstance(way, Line):
                 self._send(_result(message, way()))
                 return
+            arguments = json_object(params.get("arguments")) if way.arguments is None else way.arguments
+            if params.get("name") == "bm_write" and arguments.get("image_path"):
+                from scrubjay.client.images import read_image
+
+                way = way._replace(arguments=arguments | read_image(arguments))
             if way.arguments is not None:
                 line = json.dumps(message | {"params": params | {"arguments": way.arguments}}).encode()
             if way.is_team:

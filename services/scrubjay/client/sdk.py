@@ -49,6 +49,10 @@ class Client(Methods):
         self._headers = {headers.AGENT: quote(agent)}
 
     def call(self, operation: Operation[A, R], arguments: A) -> R:
+        if getattr(arguments, "image_path", None):
+            from scrubjay.client.images import read_image
+
+            arguments = arguments.model_copy(update=read_image(dict(arguments)))
         changes = isinstance(arguments, Mutation)
         request_id = getattr(arguments, "request_id", None) or uuid.uuid4().hex
         body = _as_json(self._in_project(operation, arguments))

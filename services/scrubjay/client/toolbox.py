@@ -17,6 +17,8 @@ from scrubjay.client.sdk import Client
 
 _BY_NAME = {f"bm_{tool.name}": tool for tool in TOOLS}
 _SCOPE = ("project", "projects", "all_projects")
+# The program may serve other people, whose words must not choose which of its files are read.
+_LOCAL_FILE = "image_path"
 
 
 class ToolResult(NamedTuple):
@@ -75,7 +77,7 @@ class Toolbox:
         definitions = []
         for name, tool in self._tools.items():
             schema = input_schema(tool)
-            for hidden in self._hidden:
+            for hidden in (*self._hidden, _LOCAL_FILE):
                 schema["properties"].pop(hidden, None)
             definitions.append({"name": name, "description": tool.description, schema_key: schema})
         return definitions
@@ -87,6 +89,8 @@ class Toolbox:
         return self._tools[name]
 
     def _require_within(self, given: Mapping[str, Any]) -> None:
+        if given.get(_LOCAL_FILE):
+            raise Refusal(Code.FORBIDDEN, "These tools read no local files. Give the image as base64.")
         project = self._client.project_name
         if others := [name for name in self._hidden if given.get(name) and given[name] != project]:
             raise Refusal(Code.FORBIDDEN, f"These tools work in {project} only. Leave out {others[0]}.")

@@ -11,7 +11,7 @@ from scrubjay.runtime.settings import Settings
 
 
 def fetch_models(settings: Settings, folder: Path | None) -> Iterator[str]:
-    """Yields a line about each. With a folder, the encoder is copied to it and the reranker beneath it."""
+    """Yields a line about each. With a folder, the encoder is copied to it and the others beneath it."""
     if settings.encoder == "openai":
         yield f"{settings.model} runs behind its endpoint, so there is nothing to fetch."
     elif settings.encoder == "sentence-transformers":
@@ -26,6 +26,10 @@ def fetch_models(settings: Settings, folder: Path | None) -> Iterator[str]:
         beneath = folder / "reranker" if folder else None
         transformers.fetch("CrossEncoder", settings.reranker, beneath)
         yield _ready(settings.reranker, "SCRUBJAY_RERANKER", beneath)
+    if settings.image_model:
+        beneath = folder / "images" if folder else None
+        transformers.fetch("SentenceTransformer", settings.image_model, beneath)
+        yield _ready(settings.image_model, "SCRUBJAY_IMAGE_MODEL", beneath)
 
 
 def _ready(name: str, variable: str, folder: Path | None) -> str:

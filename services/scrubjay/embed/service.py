@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from sqlalchemy import bindparam, exists, select, union_all
@@ -22,8 +23,12 @@ from scrubjay.runtime.grpc_server import GrpcServer
 from scrubjay.runtime.metrics import ENCODED_TEXTS, ENCODER_SECONDS
 from scrubjay.runtime.worker import Pipeline
 
+if TYPE_CHECKING:
+    from scrubjay.embed.images import ImageEmbedder
+
 # Long enough to load the default model from the cache.
 _QUERY_PATIENCE = 5
+_IMAGE_PAUSE = 0.5
 
 _UNEMBEDDED = union_all(
     *(
@@ -44,16 +49,24 @@ _UNEMBEDDED = union_all(
 
 
 class EmbedService:
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, images: ImageEmbedder | None = None) -> None:
         settings = pipeline.settings
-        self._pipeline = pipeline
+        self._pipeline, self._images = pipeline, images
         self._model = Loading(settings.model, partial(Model, settings))
         self._reranker = Loading(settings.reranker, partial(Reranker, settings.reranker))
 
     def serve(self, server: GrpcServer) -> None:
         service = pb.DESCRIPTOR.services_by_name["EmbedService"]
-        server.add(service, Describe=self._describe, EncodeQuery=self._encode_query, Rerank=self._rerank)
+        server.add(
+            service,
+            Describe=self._describe,
+            EncodeQuery=self._encode_query,
+            EncodeImageQuery=self._encode_image_query,
+            Rerank=self._rerank,
+        )
         self._pipeline.run(Stage.EMBED, self._embed_files, batch_size=25)
+        if self._images:
+            self._pipeline.background.repeat("embed images", self._images.step, _IMAGE_PAUSE)
         for kind in ("passage", "query"):
             ENCODED_TEXTS.labels(kind)
 
@@ -70,6 +83,11 @@ class EmbedService:
             response.token_ends.extend(encoded.token_ends)
         return response
 
+    def _encode_image_query(self, request: pb.EncodeImageQueryRequest) -> pb.EncodeImageQueryResponse:
+        if not self._images:
+            raise Unavailable("SCRUBJAY_IMAGE_MODEL is not set for the embed service.")
+        return self._images.encode_query(request)
+
     def _rerank(self, request: pb.RerankRequest) -> pb.RerankResponse:
         if not self._pipeline.settings.reranker:
             raise Unavailable("SCRUBJAY_RERANKER is not set for the embed service.")
@@ -81,6 +99,8 @@ class EmbedService:
 
     def _embed_files(self, lease: Lease) -> None:
         """Vectors are keyed by their text: only changed passages are encoded, and no lease guards them."""
+        if self._images:
+            self._images.notice(lease.files)
         background = self._pipeline.background
         # A restart would only begin the model's download again.
         background.beat(math.inf)

@@ -7,12 +7,15 @@ import threading
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scrubjay.embed.encoder import Encoded, unit
+from scrubjay.embed.encoder import Encoded, Floats, unit
 from scrubjay.runtime.errors import Unavailable
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _BATCH = 16
 
@@ -57,6 +60,27 @@ class TransformersEncoder:
             Encoded.of_tokens(tokens.float().cpu().numpy(), offsets[: len(tokens)])
             for tokens, offsets in zip(outputs, spans["offset_mapping"], strict=True)
         ]
+
+
+class ClipEncoder:
+    """Puts images and the texts that describe them into one space."""
+
+    def __init__(self, name: str) -> None:
+        self._model = _load("SentenceTransformer", name)
+        self._lock = threading.Lock()
+        if not {"text", "image"} <= set(self._model.modalities):
+            raise Unavailable(f"{name} does not encode both images and text. Name a CLIP model.")
+        self.dimensions = len(self.text("size"))
+
+    def text(self, text: str) -> Floats:
+        return self._encode(text)
+
+    def image(self, picture: Image) -> Floats:
+        return self._encode(picture)
+
+    def _encode(self, given: object) -> Floats:
+        with self._lock:
+            return unit(np.asarray(self._model.encode([given], show_progress_bar=False)[0], np.float32))
 
 
 class Reranker:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -13,6 +14,7 @@ from scrubjay.api.base import Mutation
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
+from scrubjay.gateway.images import given_image
 from scrubjay.gateway.messages import fields_of, to_request
 from scrubjay.gateway.projects import ensure_first_project
 from scrubjay.gateway.similar import look_for_similar
@@ -27,7 +29,10 @@ FEW_FILES = 20
 def write(backend: Backend, caller: Caller, arguments: writing.Write) -> writing.NewNote:
     _require_fit(backend, arguments.content)
     ensure_first_project(backend, caller)
-    request = to_request(pb.WriteRequest, caller, arguments, has_tags=arguments.tags is not None)
+    image = given_image(backend, caller, arguments)
+    request = to_request(
+        pb.WriteRequest, caller, arguments, has_tags=arguments.tags is not None, new_image=image
+    )
     similar_notes = look_for_similar(backend, caller, arguments)
     written = apply(backend, caller, arguments, backend.ingest.stub.Write, request)
     return writing.NewNote(
@@ -66,6 +71,9 @@ def apply(
         return fields_of(backend.mutate(method, request, request.request_id))
     remember = request if isinstance(request, pb.RememberRequest) else None
     lookup = to_request(pb.LocateRequest, caller, arguments, remember=remember)
+    if isinstance(request, pb.WriteRequest) and request.HasField("new_image"):
+        lookup.image_checksum = hashlib.sha256(request.new_image.data).hexdigest()
+        lookup.image_extension = request.new_image.extension
     place = backend.ingest.call(backend.ingest.stub.Locate, lookup)
     status = backend.folders.status(place.project_id) if place.missing else None
     importing = status is not None and status.files_to_send > FEW_FILES

@@ -9,10 +9,11 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from scrubjay.api.errors import Refusal, require_range
+from scrubjay.api.reading import NOT_TEXT
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import Project, find_project, require_write
-from scrubjay.ingest import facts, remembering, targets
+from scrubjay.ingest import facts, images, remembering, targets
 from scrubjay.ingest.moving import file_or_folder, plan_move
 from scrubjay.ingest.past import lookup
 from scrubjay.ingest.past.revisions import numbered, require_bytes
@@ -44,7 +45,7 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
     response = pb.ReadResponse(note=file.keys(project), frontmatter="{}")
     text = _text_of(store, file)
     if text is None:
-        response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but cannot be shown as text.")
+        response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but {NOT_TEXT}.")
         return response
     if block_id and (fact := fact_with_id(text, block_id)):
         request.start_line, request.end_line = lines_of(text, fact)
@@ -101,6 +102,9 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
                 paths.append(target.path if isinstance(target, File) else target)
             if request.destination and not missing:
                 paths += plan_move(site, file_or_folder(site, request), request).values()
+    if request.image_checksum:
+        for note in [path for path in paths if path]:
+            paths += images.image_paths(note, request.image_checksum, request.image_extension)
     in_reach = (path for path in paths if path and project.reach.has(f"{fold(path)}/"))
     return pb.LocateResponse(project_id=project.id, paths=dict.fromkeys(in_reach), missing=missing)
 

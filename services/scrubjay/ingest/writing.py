@@ -9,7 +9,7 @@ from collections.abc import Callable
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
-from scrubjay.ingest import facts, folders, targets
+from scrubjay.ingest import facts, folders, images, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe, require_size
 from scrubjay.ingest.schemas.guard import Old, require_valid
@@ -44,19 +44,22 @@ def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
                 raise Refusal(
                     Code.NOT_FOUND, f"{target} does not exist. Leave out expected_checksum to create it."
                 )
-            file = create(
-                changes, site, target, request.content, warnings, request.title, note_type, tags, metadata
+            image, body = images.attach(changes, target, request)
+            kind = note_type or (images.caption_type(body, metadata) if image else None)
+            file = create(changes, site, target, body, warnings, request.title, kind, tags, metadata)
+            return pb.WriteResponse(
+                note=file.keys(changes.project), action="created", warnings=warnings, image=image
             )
-            return pb.WriteResponse(note=file.keys(changes.project), action="created", warnings=warnings)
         targets.require_checksum(target, request.expected_checksum)
         if not request.overwrite:
             raise _exists(target)
         title = request.title if request.title not in ("", target.title) else None
+        image, body = images.attach(changes, target.path, request)
 
         def overwrite(text: str) -> str:
             return overwrite_note(
                 text,
-                request.content,
+                body,
                 title=title,
                 note_type=note_type,
                 tags=tags,
@@ -66,7 +69,9 @@ def write(store: Store, request: pb.WriteRequest) -> pb.WriteResponse:
 
         targets.require_changeable(target)
         file = revise(changes, target, overwrite, warnings)
-        return pb.WriteResponse(note=file.keys(changes.project), action="updated", warnings=warnings)
+        return pb.WriteResponse(
+            note=file.keys(changes.project), action="updated", warnings=warnings, image=image
+        )
 
     return store.commit(request, pb.WriteResponse, apply)
 

@@ -183,6 +183,14 @@ class Settings(BaseSettings):
         description="A cross-encoder, such as `cross-encoder/ms-marco-MiniLM-L6-v2`. Needs the `models` "
         "extra. When services run apart, set it for both embed and search.",
     )
+    image_model: str = Field(
+        "",
+        description="A CLIP model, such as `sentence-transformers/clip-ViT-B-32`, to find images by what "
+        "they show. Needs the `models` extra. When services run apart, set it for both embed and search.",
+    )
+    image_min_similarity: float = Field(
+        0.25, ge=-1, le=1, description="With `image_model`: the cosine below which an image is no result."
+    )
 
     lease_seconds: Seconds = Field(10, description="How long a dead worker holds its files.")
     sweep_seconds: Seconds = Field(

@@ -31,7 +31,8 @@ def _answer(inquiry: Inquiry, narrowed: Narrowed) -> pb.SearchResponse:
     if request.items == "relations":
         results = relations(narrowed, request.strict)
     else:
-        results = as_items(ranking or _unranked(inquiry, narrowed), narrowed, words, request)
+        found = inquiry.with_images(ranking, narrowed) if ranking else _unranked(inquiry, narrowed)
+        results = as_items(found, narrowed, words, request)
     if request.HasField("lines"):
         results = as_lines(results, citer, words, request)
 

@@ -13,6 +13,7 @@ from scrubjay.catalog.scope import indexes_plain_text
 from scrubjay.catalog.tables import files, passages, properties
 from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES, decode, plain_text
 from scrubjay.notes.errors import NoteError
+from scrubjay.notes.images import is_image
 from scrubjay.notes.lines import BOM, storable, with_newline
 from scrubjay.notes.masked import mask_note
 from scrubjay.notes.paths import is_note
@@ -21,6 +22,7 @@ from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search.entries import file_of
 from scrubjay.search.excerpts import excerpt
+from scrubjay.search.image_references import embedded_near
 from scrubjay.search.marks import marks_of
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import Area
@@ -59,6 +61,7 @@ class Citer:
                 for row in connection.execute(_CITED, {"keys": [each.found.key for each in results]})
             }
             self._files |= files_with_ids(connection, {file_of(each.found.key) for each in results})
+            images = embedded_near(connection, self._area.reach, rows)
         keys = (key for each in results for key in (each.found.key, file_of(each.found.key)))
         marks = marks_of(
             self._standings, {key: self._files[file_of(key)] for key in keys if file_of(key) in self._files}
@@ -95,6 +98,8 @@ class Citer:
             else:
                 continue
             hit.citation = f"{file.path}#L{hit.start_line}-L{hit.end_line}"
+            near = images.get(found.key, []) if is_inside else []
+            hit.images.extend(each.path for each in ([file] if is_image(file.path) else near))
             hit.MergeFrom(details or pb.Hit())
             if request.explain:
                 hit.signals.update({name: round(value, 4) for name, value in found.signals.items()})

@@ -17,7 +17,10 @@ _ALIKE = 0.3
 
 def confidence(question: Question, found: Found, on_topic: float = _ON_TOPIC) -> str:
     """What has superseded an answer is an answer too."""
-    labels = [_label(question, signals, on_topic) for signals in (found.signals, found.inherited) if signals]
+    of_text = [signals for signals in (found.signals, found.inherited) if signals and "words" in signals]
+    labels = [_label(question, signals, on_topic) for signals in of_text]
+    # How well an image's likeness tells that it answers has not been measured.
+    labels += ["low"] if "image" in found.signals else []
     return min(labels, key=["high", "low", "none"].index)
 
 

@@ -7,13 +7,18 @@ from sqlalchemy import delete, except_, select, union
 from scrubjay.catalog.backlog import Stage, enqueue
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import find_project, require_whole_projects
-from scrubjay.catalog.tables import embeddings, passages, properties, vocabulary
+from scrubjay.catalog.tables import embeddings, files, passages, properties, vocabulary
 from scrubjay.catalog.values import batches
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.tokens import tokenize
 
-_HASHES = ((passages, passages.c.text_hash), (properties, properties.c.overview_hash))
+# An image's vector is keyed by its checksum.
+_HASHES = (
+    (passages.c.file_id, passages.c.text_hash),
+    (properties.c.file_id, properties.c.overview_hash),
+    (files.c.id, files.c.checksum),
+)
 
 
 def forget_unused(
@@ -31,7 +36,7 @@ def forget_unused(
 
 def _drop_embeddings(catalog: Catalog, project_id: str) -> int:
     mine = embeddings.c.project_id == project_id
-    used = (select(text_hash).where(table.c.project_id == project_id) for table, text_hash in _HASHES)
+    used = (select(text_hash).where(text_hash.table.c.project_id == project_id) for _, text_hash in _HASHES)
     with catalog.reading() as connection:
         unused = connection.scalars(except_(select(embeddings.c.text_hash).where(mine), *used)).all()
     for batch in batches(unused):
@@ -39,8 +44,8 @@ def _drop_embeddings(catalog: Catalog, project_id: str) -> int:
             connection.execute(delete(embeddings).where(mine, embeddings.c.text_hash.in_(batch)))
         # Text that has just come back may have been taken for embedded.
         returned = (
-            select(table.c.file_id).where(table.c.project_id == project_id, text_hash.in_(batch))
-            for table, text_hash in _HASHES
+            select(file_id).where(file_id.table.c.project_id == project_id, text_hash.in_(batch))
+            for file_id, text_hash in _HASHES
         )
         with catalog.writing() as connection:
             file_ids = connection.scalars(union(*returned))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -13,15 +13,17 @@ from scrubjay.notes.days import Days, today
 from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.settings import Settings
 from scrubjay.search.asking import Asking
+from scrubjay.search.by_sight import merged, nearest_images
 from scrubjay.search.citing import Citer
 from scrubjay.search.eligibility import days_asked, judged
 from scrubjay.search.freshness import Lag, wait_for_parse
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.narrowing import Narrowed, narrow
 from scrubjay.search.query import parse_query
-from scrubjay.search.ranking import Ranking
+from scrubjay.search.ranking import Found, Ranking
 from scrubjay.search.retrieval import Retrieval
 from scrubjay.search.selection import Area, area_of
 from scrubjay.search.snapshot import Snapshot
@@ -105,6 +107,25 @@ class Inquiry:
         )
         succession, rerank = Succession(self.standings, self.days), bool(self._sources.settings.reranker)
         return Ranking(asking, narrowed.query, request, narrowed.admits, succession, rerank)
+
+    def with_images(self, ranking: Ranking, narrowed: Narrowed) -> Iterable[Found]:
+        """The ranking itself, unless an image model is set and the search is for passages by meaning."""
+        request, settings, retrieval = self.request, self._sources.settings, narrowed.retrieval
+        is_exact = request.mode == "text" or request.strict or request.HasField("lines") or narrowed.items
+        if not (settings.image_model and retrieval) or is_exact:
+            return ranking
+        floor = max(settings.image_min_similarity, request.min_similarity or -1)
+        try:
+            images = nearest_images(retrieval, narrowed, ranking.question.text, floor)
+        except Unavailable as error:
+            self.warnings.append(f"Images were searched by their text only. {error}")
+            return ranking
+        self.trail.passed("images", len(images), {each.key: each.score for each in images})
+        if not images:
+            return ranking
+        return merged(
+            retrieval, ranking, images, lambda key: self.standings.of(key).state(self.days) == "current"
+        )
 
     def response(self, hits: list[pb.Hit], confidence: str) -> pb.SearchResponse:
         fresh = not self._lag.behind & _NEEDS.get(self.request.mode, {Stage.PARSE})

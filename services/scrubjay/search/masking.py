@@ -56,6 +56,7 @@ def _mask_names_in(message: Message) -> None:
             message.source, message.target = mask_path(message.source), mask_path(message.target)
         case pb.Hit():
             message.citation = _masked_citation(message.citation)
+            message.images[:] = [mask_path(path) for path in message.images]
         case pb.Scored():
             message.name = _masked_citation(message.name)
         case pb.FoundFile() if "title" in (fields := json.loads(message.fields)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from scrubjay.notes.tokens import most_tokens
@@ -49,7 +49,7 @@ def _gather(inquiry: Inquiry, narrowed: Narrowed, ranking: Ranking, budget: int)
     companions, repeats = Companions(inquiry, narrowed, ranking.question), Repeats()
     chosen: dict[str, Result] = {}
     labels, outdated, spent = list[str](), list[tuple[str, str]](), 0
-    for found, label, passage in _on_topic(ranking, companions):
+    for found, label, passage in _on_topic(inquiry.with_images(ranking, narrowed), companions):
         if (state := inquiry.standings.of(found.key).state(inquiry.days)) != "current":
             outdated.append((state, label))
             continue
@@ -74,13 +74,13 @@ def _gather(inquiry: Inquiry, narrowed: Narrowed, ranking: Ranking, budget: int)
     return pb.RecallResponse(found=found_now, outdated=outdated[0][0] if outdated else "")
 
 
-def _on_topic(ranking: Ranking, companions: Companions) -> Iterator[tuple[Found, str, Passage]]:
+def _on_topic(ranking: Iterable[Found], companions: Companions) -> Iterator[tuple[Found, str, Passage]]:
     """From the first passage that is on the topic: those that are too, or that score nearly as well."""
     ranked, misses, floor = islice(ranking, _MOST_RANKED), 0, math.inf
     while batch := list(islice(ranked, _STEP)):
         passages = companions.passages([each.key for each in batch])
         for found in batch:
-            label = confidence(ranking.question, found, _ON_TOPIC)
+            label = confidence(companions.question, found, _ON_TOPIC)
             if label != "none" or found.score >= floor:
                 misses, floor = 0, _NEARLY * found.score if floor == math.inf else floor
                 yield found, label, passages[found.key]

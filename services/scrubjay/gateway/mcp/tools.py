@@ -10,13 +10,16 @@ import mcp_types as types
 from scrubjay.api.base import Operation
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.operations import TOOLS
+from scrubjay.api.reading import READ
 from scrubjay.api.schemas import input_schema
 from scrubjay.gateway.access import Caller, ranks_at_least
 from scrubjay.gateway.backend import Backend
+from scrubjay.gateway.mcp.images import image_content
 from scrubjay.gateway.mcp.requests import Context, answer_tool, as_json, caller_of, welcome
 from scrubjay.gateway.meter import NO_OPERATION
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.threads import in_thread
+from scrubjay.notes.images import is_image
 
 _BY_NAME = {f"bm_{operation.name}": operation for operation in TOOLS}
 _FORMATS = ["text", "json"]
@@ -77,7 +80,12 @@ def _call(name: str, given: dict[str, Any], operations: Operations) -> types.Cal
     output_format = given.pop("output_format", None) or operation.default_format
     if output_format not in _FORMATS:
         raise Refusal(Code.INVALID_ARGUMENT, "output_format is text or json.")
-    reply = operations.call(operation, operation.arguments.parse(given))
+    arguments = operation.arguments.parse(given)
+    reply = operations.call(operation, arguments)
+    is_seen = operation is READ and arguments.include_content and is_image(reply.file_path)
+    images = image_content(operations, reply) if is_seen else []
     if output_format == "text":
-        return types.CallToolResult(content=[types.TextContent(text=reply.as_text())])
-    return as_json(reply)
+        return types.CallToolResult(content=[types.TextContent(text=reply.as_text()), *images])
+    result = as_json(reply)
+    result.content += images
+    return result

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bscrubjay/rpc/v1/embed.proto\x12\x0fscrubjay.rpc.v1\"\x11\n\x0f\x44\x65scribeRequest\"5\n\x10\x44\x65scribeResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x12\n\ndimensions\x18\x02 \x01(\x05\"7\n\x12\x45ncodeQueryRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0b\x61s_document\x18\x02 \x01(\x08\"_\n\x13\x45ncodeQueryResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\x12\x15\n\rtoken_vectors\x18\x03 \x01(\x0c\x12\x12\n\ntoken_ends\x18\x04 \x03(\x05\"-\n\rRerankRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\" \n\x0eRerankResponse\x12\x0e\n\x06logits\x18\x01 \x03(\x02\x32\x84\x02\n\x0c\x45mbedService\x12O\n\x08\x44\x65scribe\x12 .scrubjay.rpc.v1.DescribeRequest\x1a!.scrubjay.rpc.v1.DescribeResponse\x12X\n\x0b\x45ncodeQuery\x12#.scrubjay.rpc.v1.EncodeQueryRequest\x1a$.scrubjay.rpc.v1.EncodeQueryResponse\x12I\n\x06Rerank\x12\x1e.scrubjay.rpc.v1.RerankRequest\x1a\x1f.scrubjay.rpc.v1.RerankResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bscrubjay/rpc/v1/embed.proto\x12\x0fscrubjay.rpc.v1\"\x11\n\x0f\x44\x65scribeRequest\"5\n\x10\x44\x65scribeResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x12\n\ndimensions\x18\x02 \x01(\x05\"7\n\x12\x45ncodeQueryRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x13\n\x0b\x61s_document\x18\x02 \x01(\x08\"_\n\x13\x45ncodeQueryResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\x12\x15\n\rtoken_vectors\x18\x03 \x01(\x0c\x12\x12\n\ntoken_ends\x18\x04 \x03(\x05\"\'\n\x17\x45ncodeImageQueryRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\"9\n\x18\x45ncodeImageQueryResponse\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0e\n\x06vector\x18\x02 \x01(\x0c\"-\n\rRerankRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\r\n\x05texts\x18\x02 \x03(\t\" \n\x0eRerankResponse\x12\x0e\n\x06logits\x18\x01 \x03(\x02\x32\xed\x02\n\x0c\x45mbedService\x12O\n\x08\x44\x65scribe\x12 .scrubjay.rpc.v1.DescribeRequest\x1a!.scrubjay.rpc.v1.DescribeResponse\x12X\n\x0b\x45ncodeQuery\x12#.scrubjay.rpc.v1.EncodeQueryRequest\x1a$.scrubjay.rpc.v1.EncodeQueryResponse\x12g\n\x10\x45ncodeImageQuery\x12(.scrubjay.rpc.v1.EncodeImageQueryRequest\x1a).scrubjay.rpc.v1.EncodeImageQueryResponse\x12I\n\x06Rerank\x12\x1e.scrubjay.rpc.v1.RerankRequest\x1a\x1f.scrubjay.rpc.v1.RerankResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,10 +39,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ENCODEQUERYREQUEST']._serialized_end=177
   _globals['_ENCODEQUERYRESPONSE']._serialized_start=179
   _globals['_ENCODEQUERYRESPONSE']._serialized_end=274
-  _globals['_RERANKREQUEST']._serialized_start=276
-  _globals['_RERANKREQUEST']._serialized_end=321
-  _globals['_RERANKRESPONSE']._serialized_start=323
-  _globals['_RERANKRESPONSE']._serialized_end=355
-  _globals['_EMBEDSERVICE']._serialized_start=358
-  _globals['_EMBEDSERVICE']._serialized_end=618
+  _globals['_ENCODEIMAGEQUERYREQUEST']._serialized_start=276
+  _globals['_ENCODEIMAGEQUERYREQUEST']._serialized_end=315
+  _globals['_ENCODEIMAGEQUERYRESPONSE']._serialized_start=317
+  _globals['_ENCODEIMAGEQUERYRESPONSE']._serialized_end=374
+  _globals['_RERANKREQUEST']._serialized_start=376
+  _globals['_RERANKREQUEST']._serialized_end=421
+  _globals['_RERANKRESPONSE']._serialized_start=423
+  _globals['_RERANKRESPONSE']._serialized_end=455
+  _globals['_EMBEDSERVICE']._serialized_start=458
+  _globals['_EMBEDSERVICE']._serialized_end=823
 # @@protoc_insertion_point(module_scope)

@@ -45,6 +45,11 @@ class EmbedServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryResponse.FromString,
                 _registered_method=True)
+        self.EncodeImageQuery = channel.unary_unary(
+                '/scrubjay.rpc.v1.EmbedService/EncodeImageQuery',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeImageQueryRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeImageQueryResponse.FromString,
+                _registered_method=True)
         self.Rerank = channel.unary_unary(
                 '/scrubjay.rpc.v1.EmbedService/Rerank',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.RerankRequest.SerializeToString,
@@ -68,6 +73,13 @@ class EmbedServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EncodeImageQuery(self, request, context):
+        """Into the space of the images' vectors.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Rerank(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -86,6 +98,11 @@ def add_EmbedServiceServicer_to_server(servicer, server):
                     servicer.EncodeQuery,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryResponse.SerializeToString,
+            ),
+            'EncodeImageQuery': grpc.unary_unary_rpc_method_handler(
+                    servicer.EncodeImageQuery,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeImageQueryRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeImageQueryResponse.SerializeToString,
             ),
             'Rerank': grpc.unary_unary_rpc_method_handler(
                     servicer.Rerank,
@@ -148,6 +165,33 @@ class EmbedService:
             '/scrubjay.rpc.v1.EmbedService/EncodeQuery',
             scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeQueryResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EncodeImageQuery(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.EmbedService/EncodeImageQuery',
+            scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeImageQueryRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_embed__pb2.EncodeImageQueryResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,8 @@ class EmbedServiceStub:
     def __new__(cls, channel: _aio.Channel) -> EmbedServiceAsyncStub: ...
     Describe: _grpc.UnaryUnaryMultiCallable[_embed_pb2.DescribeRequest, _embed_pb2.DescribeResponse]
     EncodeQuery: _grpc.UnaryUnaryMultiCallable[_embed_pb2.EncodeQueryRequest, _embed_pb2.EncodeQueryResponse]
+    EncodeImageQuery: _grpc.UnaryUnaryMultiCallable[_embed_pb2.EncodeImageQueryRequest, _embed_pb2.EncodeImageQueryResponse]
+    """Into the space of the images' vectors."""
     Rerank: _grpc.UnaryUnaryMultiCallable[_embed_pb2.RerankRequest, _embed_pb2.RerankResponse]
 
 @_typing.type_check_only
@@ -44,6 +46,8 @@ class EmbedServiceAsyncStub(EmbedServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     Describe: _aio.UnaryUnaryMultiCallable[_embed_pb2.DescribeRequest, _embed_pb2.DescribeResponse]  # type: ignore[assignment]
     EncodeQuery: _aio.UnaryUnaryMultiCallable[_embed_pb2.EncodeQueryRequest, _embed_pb2.EncodeQueryResponse]  # type: ignore[assignment]
+    EncodeImageQuery: _aio.UnaryUnaryMultiCallable[_embed_pb2.EncodeImageQueryRequest, _embed_pb2.EncodeImageQueryResponse]  # type: ignore[assignment]
+    """Into the space of the images' vectors."""
     Rerank: _aio.UnaryUnaryMultiCallable[_embed_pb2.RerankRequest, _embed_pb2.RerankResponse]  # type: ignore[assignment]
 
 class EmbedServiceServicer(metaclass=_abc_1.ABCMeta):
@@ -62,6 +66,14 @@ class EmbedServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _embed_pb2.EncodeQueryRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_embed_pb2.EncodeQueryResponse, _abc.Awaitable[_embed_pb2.EncodeQueryResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def EncodeImageQuery(
+        self,
+        request: _embed_pb2.EncodeImageQueryRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_embed_pb2.EncodeImageQueryResponse, _abc.Awaitable[_embed_pb2.EncodeImageQueryResponse]]:
+        """Into the space of the images' vectors."""
 
     @_abc_1.abstractmethod
     def Rerank(

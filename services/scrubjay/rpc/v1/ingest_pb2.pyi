@@ -36,6 +36,7 @@ class WriteRequest(_message.Message):
     HAS_TAGS_FIELD_NUMBER: _builtins.int
     METADATA_FIELD_NUMBER: _builtins.int
     OVERWRITE_FIELD_NUMBER: _builtins.int
+    NEW_IMAGE_FIELD_NUMBER: _builtins.int
     project: _builtins.str
     request_id: _builtins.str
     expected_checksum: _builtins.str
@@ -53,6 +54,8 @@ class WriteRequest(_message.Message):
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def new_image(self) -> Global___NewImage: ...
     def __init__(
         self,
         *,
@@ -69,14 +72,40 @@ class WriteRequest(_message.Message):
         has_tags: _builtins.bool = ...,
         metadata: _builtins.str = ...,
         overwrite: _builtins.bool = ...,
+        new_image: Global___NewImage | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["new_image", b"new_image", "scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "directory", b"directory", "expected_checksum", b"expected_checksum", "has_tags", b"has_tags", "identifier", b"identifier", "metadata", b"metadata", "note_type", b"note_type", "overwrite", b"overwrite", "project", b"project", "request_id", b"request_id", "scope", b"scope", "tags", b"tags", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "directory", b"directory", "expected_checksum", b"expected_checksum", "has_tags", b"has_tags", "identifier", b"identifier", "metadata", b"metadata", "new_image", b"new_image", "note_type", b"note_type", "overwrite", b"overwrite", "project", b"project", "request_id", b"request_id", "scope", b"scope", "tags", b"tags", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WriteRequest: _TypeAlias = WriteRequest  # noqa: Y015
+
+@_typing.final
+class NewImage(_message.Message):
+    """The gateway has decoded it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    EXTENSION_FIELD_NUMBER: _builtins.int
+    data: _builtins.bytes
+    extension: _builtins.str
+    """With its dot."""
+    def __init__(
+        self,
+        *,
+        data: _builtins.bytes = ...,
+        extension: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "extension", b"extension"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NewImage: _TypeAlias = NewImage  # noqa: Y015
 
 @_typing.final
 class WriteResponse(_message.Message):
@@ -85,7 +114,10 @@ class WriteResponse(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
     action: _builtins.str
+    image: _builtins.str
+    """The path of the request's image."""
     @_builtins.property
     def note(self) -> _common_pb2.NoteKeys: ...
     @_builtins.property
@@ -96,12 +128,15 @@ class WriteResponse(_message.Message):
         note: _common_pb2.NoteKeys | None = ...,
         action: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        image: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_image", b"_image", "image", b"image", "note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "note", b"note", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_image", b"_image", "action", b"action", "image", b"image", "note", b"note", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__image: _TypeAlias = _typing.Literal["image"]  # noqa: Y015
+    _WhichOneofArgType__image: _TypeAlias = _typing.Literal["_image", b"_image"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__image) -> _WhichOneofReturnType__image | None: ...
 
 Global___WriteResponse: _TypeAlias = WriteResponse  # noqa: Y015
 
@@ -425,12 +460,17 @@ class LocateRequest(_message.Message):
     DIRECTORY_FIELD_NUMBER: _builtins.int
     DESTINATION_FIELD_NUMBER: _builtins.int
     REMEMBER_FIELD_NUMBER: _builtins.int
+    IMAGE_CHECKSUM_FIELD_NUMBER: _builtins.int
+    IMAGE_EXTENSION_FIELD_NUMBER: _builtins.int
     project: _builtins.str
     identifier: _builtins.str
     path: _builtins.str
     title: _builtins.str
     directory: _builtins.str
     destination: _builtins.str
+    image_checksum: _builtins.str
+    """Of a write's image."""
+    image_extension: _builtins.str
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -446,10 +486,12 @@ class LocateRequest(_message.Message):
         directory: _builtins.str = ...,
         destination: _builtins.str = ...,
         remember: Global___RememberRequest | None = ...,
+        image_checksum: _builtins.str = ...,
+        image_extension: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["remember", b"remember", "scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["destination", b"destination", "directory", b"directory", "identifier", b"identifier", "path", b"path", "project", b"project", "remember", b"remember", "scope", b"scope", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["destination", b"destination", "directory", b"directory", "identifier", b"identifier", "image_checksum", b"image_checksum", "image_extension", b"image_extension", "path", b"path", "project", b"project", "remember", b"remember", "scope", b"scope", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -389,6 +389,7 @@ class Hit(_message.Message):
     SIGNALS_FIELD_NUMBER: _builtins.int
     MARKS_FIELD_NUMBER: _builtins.int
     VIA_FIELD_NUMBER: _builtins.int
+    IMAGES_FIELD_NUMBER: _builtins.int
     score: _builtins.float
     section: _builtins.str
     start_line: _builtins.int
@@ -410,6 +411,10 @@ class Hit(_message.Message):
     def signals(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
     @_builtins.property
     def marks(self) -> Global___Marks: ...
+    @_builtins.property
+    def images(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Paths of the images that it is about."""
+
     def __init__(
         self,
         *,
@@ -427,10 +432,11 @@ class Hit(_message.Message):
         signals: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         marks: Global___Marks | None = ...,
         via: _builtins.str | None = ...,
+        images: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "task", b"task", "via", b"via"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "citation", b"citation", "end_line", b"end_line", "excerpt", b"excerpt", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "score", b"score", "section", b"section", "signals", b"signals", "start_line", b"start_line", "task", b"task", "text", b"text", "via", b"via"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "citation", b"citation", "end_line", b"end_line", "excerpt", b"excerpt", "images", b"images", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "score", b"score", "section", b"section", "signals", b"signals", "start_line", b"start_line", "task", b"task", "text", b"text", "via", b"via"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__via: _TypeAlias = _typing.Literal["via"]  # noqa: Y015
     _WhichOneofArgType__via: _TypeAlias = _typing.Literal["_via", b"_via"]  # noqa: Y015
