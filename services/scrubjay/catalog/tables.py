@@ -15,6 +15,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -398,6 +399,23 @@ tasks = Table(
     Column("text", Text, nullable=False),
     Column("line", Integer, nullable=False),
     Index(None, "project_id"),
+)
+
+# A document's text, unmasked. It belongs to the bytes: a move keeps it, and it goes when they are given up.
+extractions = Table(
+    "extractions",
+    metadata,
+    Column("project_id", Key, primary_key=True),
+    Column("checksum", Key, primary_key=True),
+    Column("format", Key, primary_key=True),
+    Column("problem", Text),
+    # The limits and programs that it was made with, when others might have given more.
+    Column("conditions", Text),
+    Column("size", Integer, nullable=False),
+    Column("text", Text, nullable=False),
+    ForeignKeyConstraint(
+        ["project_id", "checksum"], ["blobs.project_id", "blobs.checksum"], ondelete="CASCADE"
+    ),
 )
 
 # embed
