@@ -40,7 +40,13 @@ class Unreachable(Refusal):
 def team_server() -> Server | None:
     """As the environment has it, whatever login is saved."""
     url = server_address(os.environ.get("SCRUBJAY_URL", ""))
-    return Server(url, os.environ.get("SCRUBJAY_API_KEY", "").strip()) if url else None
+    return Server(url, key_variable()) if url else None
+
+
+def key_variable() -> str:
+    """A host that lacks the variable may pass its entry's `${SCRUBJAY_API_KEY}` as it stands."""
+    key = os.environ.get("SCRUBJAY_API_KEY", "").strip()
+    return "" if "SCRUBJAY_API_KEY" in key else key
 
 
 def default_server() -> Server:
@@ -95,6 +101,7 @@ class Connection:
         self._find_server = find_server
         self._idle: SimpleQueue[tuple[Server, http.client.HTTPConnection]] = SimpleQueue()
         self._headers = narrowing_headers(project, read_only)
+        self._process = os.getpid()
 
     def post(self, path: str, body: bytes, headers: Mapping[str, str]) -> Answer:
         """Repeats the request while the server is away, so a change must carry a request id."""
@@ -159,6 +166,10 @@ class Connection:
             self._idle.put((server, socket)) if reusable else socket.close()
 
     def _open(self) -> tuple[Server, http.client.HTTPConnection]:
+        if self._process != os.getpid():
+            # After a fork, two processes on one socket would read each other's replies.
+            self.close()
+            self._process = os.getpid()
         with suppress(Empty):
             while True:
                 server, socket = self._idle.get_nowait()
