@@ -3,8 +3,8 @@
 ARG PYTHON_IMAGE=python:3.11-slim-trixie
 
 FROM ${PYTHON_IMAGE} AS build
-# For sentence-transformers and rerankers: EXTRAS=cluster,models and LOCK=requirements-models.lock.
-ARG EXTRAS=cluster
+# For sentence-transformers and rerankers: EXTRAS=cluster,documents,models and LOCK=requirements-models.lock.
+ARG EXTRAS=cluster,documents
 ARG LOCK=requirements.lock
 WORKDIR /src
 COPY pyproject.toml README.md LICENSE requirements.lock requirements-models.lock ./

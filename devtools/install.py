@@ -27,11 +27,14 @@ class Selection:
 SELECTIONS = {
     "embedded": Selection(ROOT / ".venv", LOCK),
     "dev": Selection(
-        ROOT / ".venv", LOCK, ("cluster", "langchain"), has_dev_tools=True, covers=("embedded",)
+        ROOT / ".venv", LOCK, ("cluster", "documents", "langchain"), has_dev_tools=True, covers=("embedded",)
     ),
     # Apart, so that `make test` and `make lint` always show that nothing else needs torch.
     "models": Selection(
-        ROOT / ".venv-models", MODELS_LOCK, ("cluster", "langchain", "models"), has_dev_tools=True
+        ROOT / ".venv-models",
+        MODELS_LOCK,
+        ("cluster", "documents", "langchain", "models"),
+        has_dev_tools=True,
     ),
 }
 

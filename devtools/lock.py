@@ -23,8 +23,8 @@ _TORCH = "torch==2.13.0"
 
 def wanted() -> dict[Path, list[str]]:
     return {
-        LOCK: [*dependencies(["cluster", "langchain"]), *dev_tools()],
-        MODELS_LOCK: [*dependencies(["cluster", "langchain", "models"]), *dev_tools(), _TORCH],
+        LOCK: [*dependencies(["cluster", "documents", "langchain"]), *dev_tools()],
+        MODELS_LOCK: [*dependencies(["cluster", "documents", "langchain", "models"]), *dev_tools(), _TORCH],
     }
 
 

@@ -31,7 +31,9 @@ class ProjectStatus(Reply):
     name: str
     files: int
     pending: dict[str, int] = Field(description="Files that each stage has yet to take.")
-    problems: list[Problem] = Field(description="Parked files, unread frontmatter and permalink clashes.")
+    problems: list[Problem] = Field(
+        description="Parked files, unread documents and frontmatter, and permalink clashes."
+    )
     folder: FolderStatus | None = None
     read_only: bool = False
     include: list[str] = []

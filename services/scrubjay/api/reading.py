@@ -22,6 +22,8 @@ from scrubjay.api.base import (
 )
 from scrubjay.api.writing import IDENTIFIER
 
+SHOWN_AS_SOURCE = "This is its HTML source."
+
 
 class Read(InProject):
     synonyms: ClassVar[Mapping[str, str]] = {"heading": "section"}

@@ -23,6 +23,7 @@ MAX_ATTEMPTS = 4
 
 class Stage(StrEnum):
     PARSE = "parse"
+    EXTRACT = "extract"
     EMBED = "embed"
     LEXICAL = "lexical"
     VECTORS = "vectors"
@@ -30,6 +31,7 @@ class Stage(StrEnum):
 
 FOLLOWED_BY: Mapping[Stage, Sequence[Stage]] = {
     Stage.PARSE: (Stage.EMBED, Stage.LEXICAL),
+    Stage.EXTRACT: (Stage.PARSE,),
     Stage.EMBED: (Stage.VECTORS,),
 }
 

@@ -411,7 +411,7 @@ extractions = Table(
     Column("problem", Text),
     # The limits and programs that it was made with, when others might have given more.
     Column("conditions", Text),
-    Column("size", Integer, nullable=False),
+    Column("is_stale", Boolean, nullable=False),
     Column("text", Text, nullable=False),
     ForeignKeyConstraint(
         ["project_id", "checksum"], ["blobs.project_id", "blobs.checksum"], ondelete="CASCADE"

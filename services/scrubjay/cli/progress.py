@@ -67,7 +67,7 @@ def _waiting(status: StatusReply, report: Report) -> dict[str, int]:
     folders = [project.folder for project in status.projects if project.folder and not project.folder.held]
     unsent = sum(folder.files_to_send for folder in folders)
     total = unsent + sum(project.files for project in status.projects)
-    unparsed = unsent + waiting["parse"]
+    unparsed = unsent + waiting["parse"] + waiting["extract"]
     report("Searchable by keyword", max(0, total - unparsed - waiting["lexical"]), total)
     report("Searchable by meaning", max(0, total - unparsed - waiting["embed"] - waiting["vectors"]), total)
     return waiting + Counter(folders=unsent + sum(folder.syncing for folder in folders))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, select
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, true
 
 from scrubjay.catalog.backlog import Stage, enqueue_projects, is_parked
+from scrubjay.catalog.extractions import mark_stale
 from scrubjay.catalog.scope import Project, require_whole_projects, visible_projects
-from scrubjay.catalog.tables import backlog, embeddings, files
+from scrubjay.catalog.tables import backlog, embeddings, extractions, files
 from scrubjay.ingest.problems import problems_of
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -52,6 +53,9 @@ def reindex(store: Store, request: pb.ReindexRequest) -> pb.ReindexResponse:
         ids = [project.id for project in projects]
         if everything or request.embeddings:
             connection.execute(delete(embeddings).where(embeddings.c.project_id.in_(ids)))
+        if everything or request.search:
+            may_improve = true() if everything else extractions.c.conditions.is_not(None)
+            mark_stale(connection, extractions.c.project_id.in_(ids) & may_improve)
         enqueue_projects(connection, Stage.PARSE if everything or request.search else Stage.EMBED, ids)
         return pb.ReindexResponse(files=sum(_file_count(connection, project) for project in projects))
 

@@ -18,7 +18,7 @@ from scrubjay.ingest.past import lookup
 from scrubjay.ingest.past.revisions import numbered, require_bytes
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
-from scrubjay.notes.encoding import decode
+from scrubjay.ingest.texts import shown_text
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.excerpt import excerpt
 from scrubjay.notes.facts import fact_with_id, lines_of, split_fact_id
@@ -42,7 +42,8 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
         else:
             file = identifiers.resolve(connection, project, request.identifier)
     response = pb.ReadResponse(note=file.keys(project), frontmatter="{}")
-    text = _text_of(store, file)
+    text, warnings = shown_text(store, file)
+    response.warnings.extend(warnings)
     if text is None:
         response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but cannot be shown as text.")
         return response
@@ -109,12 +110,3 @@ def _as_of(connection: Connection, project: Project, file: File, version: int) -
     require_range("version", version, 1, file.version)
     then = require_bytes(numbered(connection, project, file.id, version))
     return file._replace(checksum=then.checksum, size=then.size, version=version, updated_at=then.at)
-
-
-def _text_of(store: Store, file: File) -> str | None:
-    if not is_note(file.path) and file.size > store.settings.max_note_bytes:
-        return None
-    try:
-        return decode(store.blobs.get(file.project_id, file.checksum)).text
-    except NoteError:
-        return None

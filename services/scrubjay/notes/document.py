@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from scrubjay.notes.body import Body
+from scrubjay.notes.extracted import document_passages
+from scrubjay.notes.formats import Format
 from scrubjay.notes.frontmatter import DEFAULT_LIMITS, FrontmatterLimits
 from scrubjay.notes.head import Head, read_head
 from scrubjay.notes.lines import LINE_END, after_bom, line_at, storable
@@ -12,7 +13,7 @@ from scrubjay.notes.links import find_links
 from scrubjay.notes.names import link_keys
 from scrubjay.notes.observations import Observation, read_observation, without_bookkeeping
 from scrubjay.notes.outline import Outline
-from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of, plain_passages
+from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of
 from scrubjay.notes.paths import is_note
 from scrubjay.notes.times import TimeQualifier
 from scrubjay.notes.yaml_values import members
@@ -45,12 +46,13 @@ class Note:
     tasks: list[Task]
 
 
-def parse_note(path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS) -> Note:
-    """Never raises, and always gives at least one passage."""
+def parse_note(
+    path: str, text: str, limits: FrontmatterLimits = DEFAULT_LIMITS, format: Format | None = None
+) -> Note:
+    """Never raises, and always gives at least one passage. A file that is no note has only passages."""
     head = read_head(path, text, limits)
     if not is_note(path):
-        body = Body(text, replace(head, body_offset=after_bom(text)))
-        return Note(head, [], [], plain_passages(body) or [_title_passage(text, head)], [])
+        return Note(head, [], [], document_passages(format, text, head) or [_title_passage(text, head)], [])
     outline = Outline(text, head)
     observed = [(item, found) for item in outline.items if (found := read_observation(outline.body, item))]
     kept_books = {fact.line for _, fact in observed if fact.times or fact.fields}

@@ -51,11 +51,16 @@ def decode(data: bytes) -> Decoded:
     return Decoded(data.decode(encoding) if encoding == "utf-8" else str(match), encoding)
 
 
+def decode_text_file(data: bytes) -> str:
+    if "\0" in (text := decode(data).text):
+        raise NoteError("The file is binary, or UTF-16 with no byte-order mark. Save it as UTF-8.")
+    return text
+
+
 def plain_text(data: bytes) -> str:
     """The text of a file that is no note. A binary one has none."""
     with suppress(NoteError):
-        if "\0" not in (text := decode(data).text):
-            return text
+        return decode_text_file(data)
     return ""
 
 

@@ -53,11 +53,11 @@ def passages_of(outline: Outline, observed: list[Item]) -> list[Passage]:
     return passages
 
 
-def plain_passages(body: Body) -> list[Passage]:
+def plain_passages(body: Body, within: Lines | None = None) -> list[Passage]:
     """For text with no markup that we know: whole paragraphs, as many as fit."""
-    lines = body.source.split(b"\n")
-    breaks = {number + 1 for number, line in enumerate(lines, body.first_line) if not line.strip()}
-    ranges = _packed(body, body.first_line, body.last_line, breaks, PASSAGE_CHARS)
+    start, end = within or (body.first_line, body.last_line)
+    breaks = {line + 1 for line in range(start, end + 1) if not body.lines(line, line).strip()}
+    ranges = _packed(body, start, end, breaks, PASSAGE_CHARS)
     return [
         Passage((), first, last, text, " ".join(text.split()))
         for first, last in _trimmed(body, ranges)

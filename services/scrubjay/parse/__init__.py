@@ -1,1 +1,1 @@
-"""Turns a file into passages, observations and properties."""
+"""Turns a file into passages, observations and properties, and extracts the text of documents."""

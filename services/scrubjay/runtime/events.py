@@ -12,6 +12,7 @@ from scrubjay.runtime.telemetry import trace_headers
 
 _WOKEN_BY = {
     Stage.PARSE: "changed",
+    Stage.EXTRACT: "unread",
     Stage.EMBED: "parsed",
     Stage.LEXICAL: "parsed",
     Stage.VECTORS: "embedded",

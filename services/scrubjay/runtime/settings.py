@@ -210,6 +210,17 @@ class Settings(BaseSettings):
 
     max_note_bytes: PositiveInt = Field(10 * MB, description="The largest note.")
     max_file_bytes: PositiveInt = Field(200 * MB, description="The largest file of any other kind.")
+    max_extracted_characters: PositiveInt = Field(
+        2_000_000, description="How much of a document's text is kept and searched."
+    )
+    extraction_seconds: Seconds = Field(120, description="How long reading one document may take.")
+    extraction_memory_bytes: int = Field(
+        768 * MB, ge=64 * MB, description="The memory that reading one document may take, on Linux."
+    )
+    ocr: bool = Field(True, description="Read images and scanned pages, if `tesseract` is on `PATH`.")
+    ocr_languages: str = Field(
+        "eng", pattern=r"^\w[\w/+]*$", description="Tesseract's names for them, such as `eng+deu`."
+    )
     max_frontmatter_bytes: PositiveInt = Field(256 * 1024, description="The largest frontmatter.")
     max_frontmatter_depth: PositiveInt = Field(32, description="How deep frontmatter may nest.")
     max_query_characters: PositiveInt = Field(4000, description="The longest query.")

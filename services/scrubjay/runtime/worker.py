@@ -140,14 +140,16 @@ class _Worker:
 
     def _finish(self, lease: Lease, save: Save | None) -> None:
         following = FOLLOWED_BY.get(self._stage, ())
+        # A document's text is as much work as an import, and no single write may queue behind it.
+        in_bulk = self._bulk or self._stage is Stage.EXTRACT
         with self._catalog.writing(durable=False) as connection:
             held, changed = backlog.finish(connection, lease)
             if save:
                 save(connection, held)
             for stage in following:
                 owners = {file: lease.files[file] for file in held}
-                backlog.enqueue(connection, stage, owners, self._bulk, lease.written_at)
-        announce(self._bus, following, lease.workspace_id, held, self._bulk)
+                backlog.enqueue(connection, stage, owners, in_bulk, lease.written_at)
+        announce(self._bus, following, lease.workspace_id, held, in_bulk)
         for bulk in (False, True):
             announce(self._bus, [self._stage], lease.workspace_id, changed, bulk)
         self._meter.finished(lease, held)

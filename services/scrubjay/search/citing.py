@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
+from scrubjay.catalog.extractions import Extraction, extracted_as, extraction_of
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.scope import indexes_plain_text
 from scrubjay.catalog.tables import files, passages, properties
 from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES, decode, plain_text
 from scrubjay.notes.errors import NoteError
+from scrubjay.notes.formats import format_of
 from scrubjay.notes.lines import BOM, storable, with_newline
 from scrubjay.notes.masked import mask_note
 from scrubjay.notes.paths import is_note
@@ -120,7 +122,10 @@ class Citer:
         if is_note(file.path):
             return decode(self._blobs.get(file.project_id, file.checksum)).text
         with self._catalog.reading() as connection:
-            is_indexed = file.size <= MAX_PLAIN_TEXT_BYTES and indexes_plain_text(connection, file.project_id)
+            if format := extracted_as(connection, file):
+                return (extraction_of(connection, file, format) or Extraction()).text
+            is_text = format_of(file.path) or indexes_plain_text(connection, file.project_id)
+        is_indexed = is_text and file.size <= MAX_PLAIN_TEXT_BYTES
         return plain_text(self._blobs.get(file.project_id, file.checksum)) if is_indexed else ""
 
     def _now_at(self, file: File, text: str, start_line: int) -> int | None:

@@ -80,8 +80,8 @@ def wait_for_parse(catalog: Catalog, projects: Sequence[Project], settled: bool 
 
     unindexed: dict[str, int] = {}
     for row in rows:
-        if row.stage == Stage.EMBED:
-            behind.add(Stage.EMBED)
+        if row.stage in (Stage.EXTRACT, Stage.EMBED):
+            behind.add(Stage(row.stage))
         if row.file_id in unindexed:
             continue
         if len(unindexed) < _MOST_FILES and sum(unindexed.values()) + (row.passages or 0) <= _MOST_PASSAGES:

@@ -24,7 +24,7 @@ def upgrade() -> None:
         sa.Column("format", Key, nullable=False),
         sa.Column("problem", sa.Text()),
         sa.Column("conditions", sa.Text()),
-        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("is_stale", sa.Boolean(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("project_id", "checksum", "format", name="pk_extractions"),
         sa.ForeignKeyConstraint(
