@@ -22,8 +22,10 @@ MAX_ATTEMPTS = 4
 
 
 class Stage(StrEnum):
-    PARSE = "parse"
+    """In the order that their rows are locked: each queues files only for those after it, as it finishes."""
+
     EXTRACT = "extract"
+    PARSE = "parse"
     EMBED = "embed"
     LEXICAL = "lexical"
     VECTORS = "vectors"

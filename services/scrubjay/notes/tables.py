@@ -1,5 +1,7 @@
 """The rows of a sheet or a CSV file, each as a line that can be understood alone."""
 
+from __future__ import annotations
+
 import csv
 import re
 from collections import Counter
@@ -7,9 +9,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from io import StringIO
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrubjay.notes.lines import BOM
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SAMPLE_ROWS = 50
 # It is repeated in every row.
@@ -52,7 +57,7 @@ def csv_rows(text: str) -> list[Row]:
     return [Row(*span, line) for span, line in zip(spans, labelled(rows), strict=True)]
 
 
-def _reader(text: str, separator: str) -> "csv.Reader":
+def _reader(text: str, separator: str) -> Reader:
     return csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 

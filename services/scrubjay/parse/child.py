@@ -1,4 +1,4 @@
-"""Runs a reader in a process of its own, which may hang, crash or run out of memory at no cost to this one."""
+"""Runs a reader in a process of its own, which may hang, crash or run out of memory harmlessly."""
 
 from __future__ import annotations
 
@@ -60,7 +60,10 @@ def extract(
         said = [json.loads(line) for line in output if line.endswith(b"}\n")]
     problem = next((each["problem"] for each in said if "problem" in each), None)
     if status is None:
-        problem = f"Oversized: reading it takes over {job.seconds:g} s. Split it, or raise SCRUBJAY_EXTRACTION_SECONDS."
+        problem = (
+            f"Oversized: reading it takes over {job.seconds:g} s. "
+            "Split it, or raise SCRUBJAY_EXTRACTION_SECONDS."
+        )
     elif status and not problem:
         # Native code that is refused memory just dies.
         problem = f"{out_of_memory(job)} Or it is damaged: its reader stopped with status {status}."

@@ -26,7 +26,7 @@ from scrubjay.runtime.worker import Pipeline, Save
 
 def serve(pipeline: Pipeline, blobs: Blobs) -> None:
     pipeline.run(Stage.EXTRACT, partial(_extract, pipeline, blobs), batch_size=1)
-    pipeline.background.repeat("extract what is missing", partial(_catch_up, pipeline), pause=24 * 3600)
+    pipeline.background.once("extract what is missing", partial(_catch_up, pipeline))
 
 
 def request(pipeline: Pipeline, lease: Lease, wanted: Mapping[str, str]) -> None:

@@ -25,6 +25,16 @@ class Background:
         thread = threading.Thread(target=self._loop, args=(name, step, pause, delay), name=name, daemon=True)
         self._threads.append(thread)
 
+    def once(self, name: str, step: Callable[[], None]) -> None:
+        """Run `step` until it succeeds."""
+
+        def then_rest() -> None:
+            step()
+            self.beat(math.inf)
+            self.stopping.wait()
+
+        self.repeat(name, then_rest)
+
     def beat(self, allowance: float = 0) -> None:
         """For a long step to say that it is getting on, or is about to wait `allowance` seconds."""
         self._vitals.beat(self._stall_seconds + allowance)

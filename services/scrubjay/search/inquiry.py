@@ -31,8 +31,8 @@ from scrubjay.search.tokens import tokenize
 from scrubjay.search.trail import Trail
 
 _NEEDS = {
-    "text": {Stage.PARSE, Stage.LEXICAL},
-    "semantic": {Stage.PARSE, Stage.EMBED, Stage.VECTORS},
+    "text": {Stage.EXTRACT, Stage.PARSE, Stage.LEXICAL},
+    "semantic": {Stage.EXTRACT, Stage.PARSE, Stage.EMBED, Stage.VECTORS},
     "hybrid": set(Stage),
 }
 _SECRET_IN_QUERY = "The query holds a secret. Secrets are not indexed, so it was left out."

@@ -35,7 +35,8 @@ def read(data: bytes, job: Job) -> Iterator[str]:
     if unread:
         raise Unreadable(
             f"Scanned: {len(unread):,} of {len(document):,} pages have no text, the first being page "
-            f"{unread[0]}. Install Tesseract on the server and leave SCRUBJAY_OCR on, then run `scrubjay reindex`."
+            f"{unread[0]}. Install Tesseract on the server and leave SCRUBJAY_OCR on, "
+            "then run `scrubjay reindex`."
         )
     if job.used_ocr and not has_text:
         raise Unreadable("Scanned: Tesseract finds no legible text. Check SCRUBJAY_OCR_LANGUAGES.")
