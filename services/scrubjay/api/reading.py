@@ -24,6 +24,7 @@ from scrubjay.api.writing import IDENTIFIER
 
 # In the warning about a file that has no lines.
 NOT_TEXT = "cannot be shown as text"
+SHOWN_AS_SOURCE = "This is its HTML source."
 
 
 class Read(InProject):
