@@ -76,6 +76,12 @@ def test_it_passes_lint_and_names_this_release(bundled):
     assert bundled.pods["parse"]["spec"]["containers"][0]["image"].endswith(f"/scrubjay:{__version__}")
 
 
+def test_embed_reaches_the_blobs_only_for_an_image_model(bundled):
+    with_model = Rendered({"settings": {"image_model": "clip"}})
+    reaches = ["SCRUBJAY_BLOBS_URL" in each.containers()["embed"].env for each in (bundled, with_model)]
+    assert reaches == [False, True]
+
+
 def test_no_two_installs_share_a_password(bundled):
     first, second = (each.of_kind("Secret")["generated"]["data"] for each in (bundled, Rendered({})))
     assert len({*first.values(), *second.values()}) == 2 * len(first) > 0

@@ -1,8 +1,10 @@
 """Storing, finding and reading images, through each face."""
 
 import json
+import shutil
 from base64 import b64decode, b64encode, encodebytes
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -132,6 +134,20 @@ def test_read_gives_image_content(project):
     [reason] = read("cut.png")["content"]
     assert "damaged" in reason["text"]
     assert len(read("red.png", include_content=False)["content"]) == 1
+
+
+@pytest.mark.full
+@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
+def test_an_image_with_words_in_it_is_still_an_image(project):
+    sign = (Path(__file__).parents[1] / "documents" / "files" / "sign.png").read_bytes()
+    store(project, sign, title="Shot")
+    project.settle()
+    agent = project.product.agent
+    read = agent.result("read", project=project.name, identifier="Shot.png", output_format="json")
+    assert [each["type"] for each in read["content"]] == ["text", "image"]
+    assert images_found(project, read["structuredContent"]["content"])["Shot.png"] == ["Shot.png"]
+    [resource] = agent.request("resources/read", uri=f"memory://{project.name}/Shot.png")["contents"]
+    assert b64decode(resource["blob"]) == sign
 
 
 def test_a_key_learns_nothing_of_an_image_outside_its_folders(product, tmp_path):

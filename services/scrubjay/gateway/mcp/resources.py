@@ -18,6 +18,7 @@ from scrubjay.catalog.scope import URL_SCHEME
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.mcp.requests import Context, answer
 from scrubjay.gateway.operations import Operations
+from scrubjay.notes.images import is_image
 from scrubjay.notes.paths import fold
 
 Contents = types.TextResourceContents | types.BlobResourceContents
@@ -63,7 +64,7 @@ def _contents(uri: str, operations: Operations) -> Contents:
     note = _at_path(operations, uri) or operations.call(READ, Read.parse({"identifier": uri}))
     mime_type = resources.mime_type(note.file_path)
     # Only a file that cannot be shown as text has a warning and no lines.
-    if note.total_lines or not note.warnings:
+    if (note.total_lines or not note.warnings) and not is_image(note.file_path):
         return types.TextResourceContents(uri=uri, mime_type=mime_type, text=note.content)
     blob = b64encode(_bytes_of(operations, note)).decode()
     return types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=blob)
