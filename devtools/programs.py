@@ -28,6 +28,7 @@ _CONDA_PACKAGES = {
     "etcd": "etcd==3.4.16",
     "docker-compose": "docker-compose==5.5.1",
     "actionlint": "actionlint==1.7.12",
+    "tesseract": "tesseract==5.5.3",
     "node": "nodejs==22.21.1",
 }
 # The first package that apt knows is taken: promtool has one of its own only in newer releases.

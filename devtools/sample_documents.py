@@ -15,16 +15,22 @@ from pathlib import Path
 from devtools.project import ROOT
 
 FILES = ROOT / "tests/documents/files"
+_PROFILE = Path(tempfile.gettempdir(), "scrubjay-soffice")
 _NAMESPACES = {
     **{name: name for name in ("office", "text", "table", "style", "presentation")},
-    **{"draw": "drawing", "svg": "svg-compatible", "fo": "xsl-fo-compatible", "number": "datastyle"},
+    "draw": "drawing",
+    "svg": "svg-compatible",
+    "fo": "xsl-fo-compatible",
+    "number": "datastyle",
 }
 _STYLES = """<office:styles><style:style style:name="Heading_20_1" style:display-name="Heading 1"
 style:family="paragraph" style:default-outline-level="1"/></office:styles><office:automatic-styles>
 <style:style style:name="new" style:family="paragraph"><style:paragraph-properties fo:break-before="page"/>
-</style:style><number:date-style style:name="iso"><number:year number:style="long"/><number:text>-</number:text>
+</style:style><number:date-style style:name="iso">
+<number:year number:style="long"/><number:text>-</number:text>
 <number:month/><number:text>-</number:text><number:day/></number:date-style>
-<style:style style:name="day" style:family="table-cell" style:data-style-name="iso"/></office:automatic-styles>"""
+<style:style style:name="day" style:family="table-cell" style:data-style-name="iso"/>
+</office:automatic-styles>"""
 _BEDS: list[list[str | float]] = [
     ["Crop", "Sown", "Kilos", "Remark"],
     ["Leeks", "2026-03-14", 11, "Rust, on two rows"],
@@ -81,15 +87,34 @@ def _slide(text: str, more: str = "") -> str:
     return f"<draw:page>{_frame(f'<draw:text-box>{_paragraphs(text)}</draw:text-box>')}{more}</draw:page>"
 
 
+def _office(*arguments: str) -> None:
+    command = ["soffice", f"-env:UserInstallation={_PROFILE.as_uri()}", "--headless", *arguments]
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
+
+
+def _lock(source: Path, target: Path) -> None:
+    """Only a macro can give an Office file a password."""
+    (_PROFILE / "user/basic/Standard/Module1.xba").write_text(
+        f"""<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1"
+script:language="StarBasic">Sub Main
+Dim given(1) As New com.sun.star.beans.PropertyValue
+given(0).Name = "FilterName" : given(0).Value = "MS Word 2007 XML"
+given(1).Name = "Password" : given(1).Value = "trowel"
+opened = StarDesktop.loadComponentFromURL("{source.as_uri()}", "_blank", 0, Array())
+opened.storeToURL("{target.as_uri()}", given())
+opened.close(True)
+End Sub</script:module>"""
+    )
+    _office("macro:///Standard.Module1.Main")
+
+
 def _convert(source: str, extension: str, targets: dict[str, str]) -> None:
     """`targets` has each file's name, and the filter for it where its extension does not say."""
     with tempfile.TemporaryDirectory() as scratch:
         (path := Path(scratch, f"source.{extension}")).write_text(source)
-        profile = f"-env:UserInstallation={Path(tempfile.gettempdir(), 'scrubjay-soffice').as_uri()}"
         for name, options in targets.items():
             suffix = Path(name).suffix
-            command = ["soffice", profile, "--headless", "--convert-to", suffix[1:] + options, path]
-            subprocess.run([*map(str, command), "--outdir", scratch], check=True, capture_output=True)
+            _office("--convert-to", suffix[1:] + options, str(path), "--outdir", scratch)
             shutil.move(path.with_suffix(suffix), FILES / name)
 
 
@@ -104,6 +129,7 @@ def main() -> None:
     )
     locked = f":writer_pdf_Export:{_PASSWORD}"
     _convert(_document("text", report), "fodt", {"report.pdf": "", "report.docx": "", "locked.pdf": locked})
+    _lock(FILES / "report.docx", FILES / "locked.docx")
 
     said = f"<draw:text-box>{_paragraphs('Mention the hedgehog.')}</draw:text-box>"
     notes = _frame(said, 'presentation:class="notes" svg:width="9cm" svg:height="4cm"')

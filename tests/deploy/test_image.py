@@ -92,7 +92,7 @@ def test_it_holds_the_cluster_extra_at_the_locked_versions(prefix):
         subprocess.check_output([prefix / "bin/pip", "freeze"], env=inherited("PYTHONPATH"), text=True)
     )
     assert frozen <= pins(LOCK.read_text())
-    assert {"psycopg", "nats-py", "minio", "qdrant-client"} <= {name for name, _ in frozen}
+    assert {"psycopg", "nats-py", "minio", "qdrant-client", "pypdfium2"} <= {name for name, _ in frozen}
 
 
 def test_it_searches_by_meaning_with_no_download_and_no_write_to_itself(prefix, proxy, tmp_path):

@@ -17,7 +17,15 @@ from tests.support.agent import Agent
 
 pytestmark = [pytest.mark.full, pytest.mark.timeout(900)]
 
-ONLY_IN_EXTRAS = {"torch", "sentence-transformers", "minio", "nats-py", "psycopg", "qdrant-client"}
+ONLY_IN_EXTRAS = {
+    "torch",
+    "sentence-transformers",
+    "minio",
+    "nats-py",
+    "psycopg",
+    "qdrant-client",
+    "pypdfium2",
+}
 
 
 @pytest.fixture(scope="module")

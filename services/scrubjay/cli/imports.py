@@ -4,4 +4,7 @@ from __future__ import annotations
 
 import typer
 
+from scrubjay.cli import import_document
+
 app = typer.Typer(help="Bring in chats, memories and documents from other tools.", no_args_is_help=True)
+app.add_typer(import_document.app)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 
 from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER
 from pptx.shapes.autoshape import Shape
 from pptx.shapes.base import BaseShape
 from pptx.shapes.graphfrm import GraphicFrame
@@ -13,19 +14,22 @@ from scrubjay.notes.extracted import part
 from scrubjay.notes.tables import labelled
 from scrubjay.parse.readers import Job
 
+_ON_EVERY_SLIDE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.HEADER)
+
 
 def read(data: bytes, _job: Job) -> Iterator[str]:
     for number, slide in enumerate(Presentation(BytesIO(data)).slides, 1):
         texts = list(_texts(slide.shapes))
-        notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
-        if notes and notes.text.strip():
-            texts.append(f"Notes: {notes.text}")
+        if slide.has_notes_slide:
+            texts += [f"Notes: {said}" for said in _texts(slide.notes_slide.shapes) if said.strip()]
         if text := "\n\n".join(filter(str.strip, texts)):
             yield part(f"Slide {number}", text)
 
 
 def _texts(shapes: Iterable[BaseShape]) -> Iterator[str]:
     for shape in shapes:
+        if shape.is_placeholder and shape.placeholder_format.type in _ON_EVERY_SLIDE:
+            continue
         if isinstance(shape, GroupShape):
             yield from _texts(shape.shapes)
         elif isinstance(shape, Shape):
