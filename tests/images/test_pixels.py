@@ -59,9 +59,9 @@ def test_a_phones_photo_with_a_second_frame_is_a_jpeg():
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@pytest.mark.parametrize("edge", [7100, 10_000, 14_000])
+@pytest.mark.parametrize("edge", [8100, 10_000, 14_000])
 def test_a_small_file_of_very_many_pixels_is_refused(edge):
-    with pytest.raises(TooLarge, match="50,000,000 pixels"):
+    with pytest.raises(TooLarge, match="65,000,000 pixels"):
         pixels.shown(saved(Image.new("1", (edge, edge))))
 
 

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterable
 from functools import partial
 
+from PIL import ImageOps
 from sqlalchemy import exists, select
 
 from scrubjay.catalog.database import upsert
@@ -25,8 +26,8 @@ from scrubjay.rpc.v1 import embed_pb2 as pb
 from scrubjay.runtime.blobs import Blobs, MissingBlob
 from scrubjay.runtime.worker import Pipeline
 
-# CLIP crops a square of at most 336 pixels from the middle, and this leaves a wide image that many.
-_EDGE = 768
+# CLIP looks at a square from the middle. Left to cut it, it would first enlarge a thin strip enormously.
+_SQUARE = (384, 384)
 
 
 class ImageEmbedder:
@@ -94,10 +95,10 @@ class ImageEmbedder:
     def _vector(self, encoder: ClipEncoder, project_id: str, checksum: str) -> bytes:
         """Empty for bytes that are no image, so that they are not tried again."""
         try:
-            picture = pixels.on_white(pixels.upright(self._blobs.get(project_id, checksum), _EDGE))
+            picture = pixels.on_white(pixels.upright(self._blobs.get(project_id, checksum), 2 * _SQUARE[0]))
         except NoteError:
             return b""
-        return encoder.image(picture).tobytes()
+        return encoder.image(ImageOps.fit(picture, _SQUARE)).tobytes()
 
     def _id(self, encoder: ClipEncoder) -> str:
         return hashlib.sha256(f"images {self._name} {encoder.dimensions}".encode()).hexdigest()[:16]

@@ -15,7 +15,8 @@ LONGEST_EDGE = 1568
 # As base64 this is under the megabyte that some hosts allow a tool's result.
 MOST_SHOWN_BYTES = 700_000
 MOST_READ_BYTES = 50 * 1024 * 1024
-MOST_PIXELS = 50_000_000
+# Takes a phone's 64 megapixels.
+MOST_PIXELS = 65_000_000
 
 # Only these of Pillow's decoders are ever given a user's bytes.
 _EXTENSIONS = {"PNG": ".png", "JPEG": ".jpg", "WEBP": ".webp", "GIF": ".gif"}
@@ -41,17 +42,7 @@ def extension_of(data: bytes) -> str:
 def upright(data: bytes, edge: int) -> Image.Image:
     """The first frame as RGB or RGBA, turned as its EXIF says, and no longer than `edge` on a side."""
     with _decoding, _opened(data) as image:
-        # A JPEG can be decoded at a fraction of its size.
-        shrink = max(1, max(image.size) // edge)
-        image.draft(None, (max(1, image.width // shrink), max(1, image.height // shrink)))
-        if image.width * image.height > MOST_PIXELS:
-            raise _too_many_pixels()
-        # Converting would clip sixteen bits to eight, and so turn nearly all of it white.
-        scaled = image.point(lambda value: value / 256) if image.mode == "I;16" else image
-        mode = "RGBA" if image.has_transparency_data else "RGB"
-        scaled = scaled if scaled.mode == mode else scaled.convert(mode)
-        scaled.thumbnail((edge, edge), Image.Resampling.LANCZOS)
-        return ImageOps.exif_transpose(scaled)
+        return _upright(image, edge)
 
 
 def on_white(image: Image.Image) -> Image.Image:
@@ -62,11 +53,13 @@ def on_white(image: Image.Image) -> Image.Image:
 
 def shown(data: bytes) -> Shown:
     """The stored bytes, if they are small and upright. Else PNG for a drawing that fits, or JPEG."""
-    picture = upright(data, LONGEST_EDGE)
-    with _opened(data) as stored:
+    with _decoding, _opened(data) as stored:
+        kind, size = stored.format, stored.size
+        is_plain = stored.mode != "CMYK" and not getattr(stored, "is_animated", False)
+        picture = _upright(stored, LONGEST_EDGE)
+        # Asked last, since a PNG is decoded to find its EXIF.
         orientation = stored.getexif().get(ExifTags.Base.Orientation, 1)
-        kind, size = stored.format, stored.size[::-1] if orientation in (5, 6, 7, 8) else stored.size
-        is_plain = orientation == 1 and stored.mode != "CMYK" and not getattr(stored, "is_animated", False)
+    is_plain, size = is_plain and orientation == 1, size[::-1] if orientation in (5, 6, 7, 8) else size
     if is_plain and kind in _SHOWN_AS_THEY_ARE and size == picture.size and len(data) <= MOST_SHOWN_BYTES:
         return Shown(data, f"image/{kind.lower()}", size, size)
     picture.info.clear()
@@ -77,6 +70,17 @@ def shown(data: bytes) -> Shown:
         edge = max(picture.size) * 3 // 4
         picture.thumbnail((edge, edge), Image.Resampling.LANCZOS)
     return Shown(jpeg, "image/jpeg", picture.size, size)
+
+
+def _upright(image: Image.Image, edge: int) -> Image.Image:
+    if image.width * image.height > MOST_PIXELS:
+        raise _too_many_pixels()
+    # Converting would clip sixteen bits to eight, and so turn nearly all of it white.
+    scaled = image.point(lambda value: value / 256) if image.mode == "I;16" else image
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    scaled = scaled if scaled.mode == mode else scaled.convert(mode)
+    scaled.thumbnail((edge, edge), Image.Resampling.LANCZOS)
+    return ImageOps.exif_transpose(scaled)
 
 
 def _encoded(picture: Image.Image, kind: str) -> bytes:

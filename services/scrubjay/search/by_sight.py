@@ -84,7 +84,8 @@ def merged(
     scores = [each.score for each in texts or images]
     for place, (_, found) in enumerate(sorted(weighed, key=lambda each: -each[0])):
         yield replace(found, score=scores[min(place, len(scores) - 1)])
-    yield from (found for found in rest if file_of(found.key) not in unclaimed)
+    listed = {ranking.item(image.key) for _, image in unclaimed.values()}
+    yield from (found for found in rest if ranking.item(found.key) not in listed)
 
 
 def _weight(rank: int) -> float:

@@ -93,11 +93,12 @@ class Ranking:
             if not evidence.has_more:
                 return
 
-    def _item(self, key: str) -> str:
+    def item(self, key: str) -> str:
+        """What is listed only once: the passage, or its note."""
         return file_of(key) if self._whole_notes else key
 
     def _is_open(self, key: str, start_line: int, end_line: int) -> bool:
-        return self._item(key) not in self._done and self._admits(file_of(key), start_line, end_line)
+        return self.item(key) not in self._done and self._admits(file_of(key), start_line, end_line)
 
     def _evidence(self, depth: int) -> Evidence:
         question, notes = self.question, self._notes
@@ -204,7 +205,7 @@ class Ranking:
             if self._is_open(each.key, each.start_line, each.end_line) and self._matches(
                 each, signals, row, shortlisted
             ):
-                self._done.add(self._item(each.key))
+                self._done.add(self.item(each.key))
                 rows.append(row)
         return rows
 
