@@ -138,8 +138,9 @@ def main() -> None:
     )
     _convert(_document("presentation", slides), "fodp", {"talk.pptx": ""})
 
-    above: list[list[str | float]] = [["Harvest"], [""], ["Kept by", "the club"], [""]]
-    untidy = [["", *row] for row in [*above, *_BEDS[:2], [""], _BEDS[2], [""]]]
+    rows: list[list[str | float]] = [["Harvest"], [""], ["Kept by", "the club"], [""]]
+    rows += [*_BEDS[:2], [""], _BEDS[2], [""]]
+    untidy: list[list[str | float]] = [["", *row] for row in rows]
     sheets = _table("Beds", _BEDS) + _table("Empty", [[""]]) + _table("As typed", untidy)
     _convert(_document("spreadsheet", sheets), "fods", {"beds.xlsx": "", "beds.xls": "", "beds.ods": ""})
 

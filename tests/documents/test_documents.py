@@ -86,7 +86,7 @@ def test_a_reset_and_a_restore_give_the_text_again(project, tmp_path):
     product = project.product
     project.put(samples("report.docx"))
     project.settle()
-    product.cli("reset", "--project", project.name, "--yes")
+    product.cli("reset", "--project", project.name)
     assert (problems(project), best(project, "newts")["section"]) == ({}, "Pond")
     archive = save(product, tmp_path / "backup.tar.gz", project=[project.name])
     with closing(Team(product)) as team:

@@ -126,7 +126,7 @@ def require_changeable(project: Project) -> None:
 
 
 def indexes_plain_text(connection: Connection, project_id: str) -> bool:
-    """Elsewhere, a file that is no note is an attachment, and only its name is indexed."""
+    """Elsewhere, a file that is neither a note nor a document has only its name indexed."""
     asked_for = projects.c.is_read_only | (projects.c.include_globs != "")
     return bool(connection.scalar(select(asked_for).where(projects.c.id == project_id)))
 
