@@ -32,6 +32,7 @@ _FILES = {
     "Compost.md": b"\xef\xbb\xbfTurn the heap\r\nevery week.\r\n",
     "Crème fraîche.md": "Crème fraîche keeps a week.\n".encode("cp1252"),
     "pictures/plot.bin": bytes(range(256)) * 4,
+    "Rota.html": b"<h1>Rota</h1><p>Water on Sundays.",
     "Frost.md": b"The first frost came on the ninth.\n",
     "Gate code.md": b"This one is purged.\n",
 }

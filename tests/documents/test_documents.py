@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from base64 import b64decode
 from contextlib import closing
 
 import pytest
@@ -63,6 +64,13 @@ def test_text_follows_a_move_and_goes_with_a_purge(product):
         owner.call("move", identifier="hr/beds.xlsx", destination="open/beds.xlsx")
         assert "Leeks" in limited.call("read", identifier="open/beds.xlsx")["content"]
         wait_until(lambda: found(limited) == {"open/beds.xlsx"})
+        whole, line = (
+            owner.mcp("resources/read", uri=f"memory://notes/open/beds.xlsx{lines}").json()["result"][
+                "contents"
+            ][0]
+            for lines in ("", "#L1")
+        )
+        assert (b64decode(whole["blob"]), line["text"]) == (sample("beds.xlsx"), "## Sheet Beds\n")
         owner.call("delete", identifier="open/beds.xlsx")
         assert found(owner) == set()
         assert "Leeks" in owner.call("read", identifier="open/beds.xlsx", version=2)["content"]
@@ -70,6 +78,7 @@ def test_text_follows_a_move_and_goes_with_a_purge(product):
         assert owner.refused("read", identifier="open/beds.xlsx", version=2)
 
 
+@pytest.mark.full
 def test_a_purge_leaves_no_extracted_text(bound):
     project = bound()
     project.put(samples("beds.xlsx"))

@@ -117,7 +117,9 @@ class DocumentImport:
         return found if fold(found.file_path) == fold(path) else None
 
     def _put(self, path: str, checksum: str, over: Note | None) -> None:
-        change = FileChange(action="put", path=path, checksum=checksum, base_checksum=over.checksum if over else None)
+        change = FileChange(
+            action="put", path=path, checksum=checksum, base_checksum=over.checksum if over else None
+        )
         [outcome] = self.client.call(COMMIT, Commit(project=self.project.id, changes=[change])).outcomes
         if outcome.error:
             raise Refusal(Code(outcome.error), outcome.message or "")

@@ -18,6 +18,8 @@ from scrubjay.catalog.scope import URL_SCHEME
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.mcp.requests import Context, answer
 from scrubjay.gateway.operations import Operations
+from scrubjay.notes.encoding import plain_text
+from scrubjay.notes.formats import Format, format_of
 from scrubjay.notes.paths import fold
 
 Contents = types.TextResourceContents | types.BlobResourceContents
@@ -61,12 +63,24 @@ def _contents(uri: str, operations: Operations) -> Contents:
     if not uri.startswith(URL_SCHEME):
         raise Refusal(Code.NOT_FOUND, f"A resource is {resources.NOTE_TEMPLATE} or {resources.MANUAL_URI}.")
     note = _at_path(operations, uri) or operations.call(READ, Read.parse({"identifier": uri}))
+    if (format := format_of(note.file_path)) and not format.is_text and note.total_lines:
+        return _document(uri, operations, note, format)
     mime_type = resources.mime_type(note.file_path)
     # Only a file that cannot be shown as text has a warning and no lines.
     if note.total_lines or not note.warnings:
         return types.TextResourceContents(uri=uri, mime_type=mime_type, text=note.content)
     blob = b64encode(_bytes_of(operations, note)).decode()
     return types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=blob)
+
+
+def _document(uri: str, operations: Operations, file: Note, format: Format) -> Contents:
+    """The file itself. Only a citation's lines are those of its extracted text."""
+    if CITED_LINES.search(uri):
+        return types.TextResourceContents(uri=uri, mime_type=resources.MARKDOWN, text=file.content)
+    data, mime_type = bytes(_bytes_of(operations, file)), resources.mime_type(file.file_path)
+    if format is Format.HTML and (source := plain_text(data)):
+        return types.TextResourceContents(uri=uri, mime_type=mime_type, text=source)
+    return types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=b64encode(data).decode())
 
 
 def _at_path(operations: Operations, uri: str) -> Note | None:
