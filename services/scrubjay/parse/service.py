@@ -10,8 +10,10 @@ from sqlalchemy import Connection, delete, insert
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.tables import observations, passages, properties, standings, tasks
-from scrubjay.notes.document import parse_note
-from scrubjay.notes.masked import mask_note
+from scrubjay.notes.document import Note, parse_note
+from scrubjay.notes.generated import is_generated
+from scrubjay.notes.head import read_head
+from scrubjay.notes.masked import mask_note, mask_path
 from scrubjay.parse import extracting
 from scrubjay.parse.rows import Rows, rows_of
 from scrubjay.parse.texts import Text, text_of
@@ -36,6 +38,10 @@ def _parse_files(pipeline: Pipeline, blobs: Blobs, lease: Lease) -> Save:
 
 def _parse(pipeline: Pipeline, file: File, source: Text) -> Rows:
     limits = pipeline.settings.frontmatter_limits
+    if is_generated(file.path, source.text):
+        # It only repeats other notes' titles, and would be found in their place.
+        page = Note(read_head(file.path, source.text, limits), [], [], [], [])
+        return rows_of(file._replace(path=mask_path(file.path)), page, None, [])
     # Both indexes and the encoder read only these rows, so what is masked here reaches none of them.
     masked = mask_note(file.path, source.text, limits)
     note = parse_note(masked.path, masked.text, limits, source.format)
