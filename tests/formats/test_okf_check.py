@@ -12,6 +12,7 @@ SOUND = {
     "t/orders.md": "---\ntype: Odd Type\nmine: {a: 1}\n---\n[Gone](/gone.md), [up](../log.md), [web](https://x.example)\n",
     "t/query.sql": b"\xff",
     ".git/notes.md": "no concept",
+    ".github/pull_request_template.md": "nor this",
 }
 
 

@@ -1,13 +1,17 @@
 """Bundles of a real project, and what they may replace."""
 
+from contextlib import closing
+
 import pytest
 
 from scrubjay.api.errors import Refusal
 from scrubjay.api.graph import GRAPH
+from scrubjay.client.sdk import Client
 from scrubjay.transfer import wiki
 from scrubjay.transfer.okf import exporting
 from tests.backup.archives import connect
 from tests.support.project import read_files, write_files
+from tests.teams.team import Team
 
 NOTES = {
     "Plan.md": (
@@ -103,6 +107,15 @@ def test_nothing_else_is_replaced_unasked(notes, tmp_path, mine):
     assert b"mine" not in read_files(tmp_path / "out").values()
 
 
+def test_a_link_to_a_folder_is_a_change_and_is_never_followed(notes, tmp_path):
+    export(notes, tmp_path / "out")
+    (tmp_path / "out/a/photos").symlink_to(write_files(tmp_path / "photos", {"a.png": "mine"}))
+    with pytest.raises(Refusal, match="has been changed"):
+        export(notes, tmp_path / "out")
+    export(notes, tmp_path / "out", replace=True)
+    assert read_files(tmp_path / "photos") == {"a.png": b"mine"}
+
+
 def test_a_bundle_that_does_not_conform_replaces_nothing(notes, tmp_path, monkeypatch):
     export(notes, tmp_path / "out")
     before = read_files(tmp_path)
@@ -118,3 +131,18 @@ def test_no_flag_lets_a_bundle_replace_a_bound_folder(notes, tmp_path):
         done = notes.product.run("okf", "export", folder, "--project", notes.name, "--replace")
         assert (done.returncode, "a project is bound to" in done.stderr) == (1, True)
     assert read_files(tmp_path) == before
+
+
+def test_a_key_for_one_folder_exports_no_word_of_another(product, tmp_path):
+    with closing(Team(product)) as team:
+        files = {"beds/Leeks.md": "[[Kale]]", "beds/Peas.md": "peas", "quetzal/Kale.md": "kale"}
+        project_id = team.project("notes", files)["id"]
+        team.owner.call("move", identifier="beds/Peas.md", destination="quetzal/Quetzal.md")
+        with Client(team.url, team.owner.key) as client:
+            wiki.rebuild(client, wiki.survey(client, project_id, "notes"))
+        with Client(team.url, team.key(folders=["beds"]).key) as client:
+            assert wiki.survey(client, project_id, "notes").wiki.is_current
+            exporting.export_bundle(client, project_id, "notes", tmp_path / "out")
+    exported = read_files(tmp_path / "out")
+    assert b"**Deletion**: Peas.md" in exported["beds/log.md"]
+    assert "quetzal" not in str(exported).lower()

@@ -32,6 +32,21 @@ def test_a_log_has_one_entry_a_note_and_day_and_names_nothing_outside_its_folder
     assert "## 2026-05-03\n\n* **Move**: [Hidden](b/Hidden.md)\n" in pages["log.md"]
 
 
+def test_a_log_does_not_depend_on_what_became_of_a_page_that_left():
+    stays = Listed("1", "a/One.md", "One", "")
+    inside = [revision("1", "created", "a/One.md", 1), revision("2", "created", "a/index.md", 1)]
+    whole = render_pages(
+        [stays, Listed("2", "b/Mine.md", "Mine", "")], [*inside, revision("2", "moved", "b/Mine.md", 2)]
+    )
+    limited = render_pages([stays], [*inside, revision("2", "deleted", "a/index.md", 2)])
+    assert whole["a/log.md"] == limited["a/log.md"]
+
+
+def test_words_start_no_footnote_comment_tag_or_formula():
+    index = render_pages([Listed("1", "a.md", "^1", "%% #tag ==a== $5 ^id, C# at 5% = 2^3")], [])["index.md"]
+    assert r"* [\^1](a.md) - \%\% \#tag \=\=a\=\= \$5 \^id, C# at 5% = 2^3" in index
+
+
 def test_a_long_log_is_cut_and_the_order_of_arrival_does_not_matter():
     files = [Listed(str(n), f"{n}.md", "Same", "") for n in range(MOST_LOG_ENTRIES + 1)]
     revisions = [revision(file.id, "created", file.path, 1) for file in files]

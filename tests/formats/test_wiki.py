@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from scrubjay.api.graph import GRAPH, ORPHANS
+from scrubjay.api.health import RESCAN
 from scrubjay.api.tidying import TIDY
 from scrubjay.client.sdk import Client
 from scrubjay.hosts.hooks.sections import Sections
@@ -12,7 +13,7 @@ from scrubjay.hosts.hooks.workspace import Workspace
 from scrubjay.notes.generated import is_generated
 from scrubjay.transfer import wiki
 from tests.backup.archives import connect
-from tests.support.project import read_files
+from tests.support.project import read_files, write_files
 from tests.teams.team import Team
 
 NOTES = {
@@ -104,6 +105,46 @@ def test_line_ends_that_git_or_an_editor_changed_are_no_edit(bound):
     assert rebuild(project) == {}
     project.put({"beds/Peas.md": "peas"})
     assert rebuild(project)["beds/index.md"] == "updated"
+
+
+def test_no_page_is_made_where_the_folder_cannot_take_it(bound, tmp_path):
+    mine = {".gitignore": "/log.md\nshed/Index.md\n", "shed/Index.md": "Mine."}
+    folder = write_files(tmp_path / "vault", NOTES | mine)
+    (folder / "beds/index.md").symlink_to("Leeks.md")
+    project = bound()
+    [built] = project.product.json("wiki", "rebuild", "--project", project.name)["results"]
+    skipped = ["beds/index.md", "log.md", "shed/index.md"]
+    assert [page["file_path"] for page in built["pages"] if page["state"] == "skipped"] == skipped
+    assert (built["is_current"], set(PAGES) - set(project.paths())) == (True, set(skipped))
+    (folder / ".gitignore").unlink()
+    project.product.rest(RESCAN, project=project.id)
+    assert project.stored("shed/Index.md") == b"Mine."
+
+
+@pytest.mark.cluster
+def test_a_page_that_is_not_yet_pushed_keeps_its_name(cluster, tmp_path):
+    project = cluster.new_project()
+    project.put(NOTES)
+    folder = tmp_path / "copy"
+    cluster.cli("cloud", "sync", "--project", project.name, folder)
+    write_files(folder, {"beds/index.md": "Mine."})
+    [built] = cluster.json("wiki", "rebuild", "--project", project.name)["results"]
+    cluster.cli("cloud", "unbind", folder)
+    project.remove()
+    assert [page["file_path"] for page in built["pages"] if page["state"] != "created"] == ["beds/index.md"]
+
+
+def test_an_edit_on_disk_during_a_rebuild_is_not_lost(bound):
+    project = bound()
+    project.put(NOTES)
+    rebuild(project)
+    project.put({"New.md": "new"})
+    with connect(project.product) as client:
+        surveyed = wiki.survey(client, project.id, project.name)
+        write_files(project.folder, {"index.md": "Mine."})
+        wiki.rebuild(client, surveyed)
+    project.product.rest(RESCAN, project=project.id)
+    assert b"Mine." in read_files(project.folder).values()
 
 
 class _Memory:

@@ -44,7 +44,9 @@ def rebuild(
 def _run(name: str | None, every: bool, as_json: bool, write: bool) -> bool:
     """Whether all the pages are up to date afterwards."""
     from scrubjay.cli.progress import progress_bars
+    from scrubjay.cli.team_folders import team_bindings
     from scrubjay.transfer import wiki
+    from scrubjay.transfer.page_places import obstacle_in
 
     if every and name is not None:
         raise Refusal(Code.INVALID_ARGUMENT, "Give --project or --all, not both.")
@@ -54,7 +56,8 @@ def _run(name: str | None, every: bool, as_json: bool, write: bool) -> bool:
             [each for each in all_projects() if not each.read_only] if every else [one_project(name)]
         ):
             settle(project)
-            surveyed = wiki.survey(client(), project.id, project.name, report)
+            obstacle = obstacle_in(project, team_bindings().all().get(project.id))
+            surveyed = wiki.survey(client(), project.id, project.name, report, obstacle)
             results.append(wiki.rebuild(client(), surveyed) if write else surveyed.wiki)
             if results[-1].commits:
                 settle(project)

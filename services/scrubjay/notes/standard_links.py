@@ -23,7 +23,11 @@ from scrubjay.notes.property_links import replace_property_links
 # The path from the root that a link leads to, if it leads anywhere.
 Resolve = Callable[[Link], str | None]
 
-_MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)"
+    # Mathematics, comments, highlights, tags, footnotes and block ids, as Obsidian has them.
+    r"|\$|%(?=%)|(?<=%)%|=(?==)|(?<==)=|(?<!\S)[#^]"
+)
 # A label is Markdown already. Its escapes and its code stay.
 _ENDS_LABEL = re.compile(r"(\\.|`[^`]*`)|[\[\]|`\\]", re.DOTALL)
 _PICTURE = re.compile(r"\.(?:avif|bmp|gif|ico|jpe?g|png|svg|webp)\Z", re.IGNORECASE)

@@ -94,8 +94,7 @@ def _entry(folder: str, file: Listed) -> str:
 
 def _log(folder: str, events: _Events, files: dict[str, Listed]) -> str:
     def line(file_id: str, event: _Event) -> str:
-        file = files.get(file_id)
-        if file and folder in parents(fold(file.path)):
+        if file := _beneath(folder, files.get(file_id)):
             return f"**{event.kind}**: {_link(file.title, folder, file.path)}"
         return f"**{event.kind}**: {escaped(mask_path(_inside(folder, event.path)))}"
 
@@ -118,7 +117,7 @@ def _events(revisions: Iterable[Revision], files: dict[str, Listed]) -> defaultd
         if revision.action != "deleted":
             places[revision.id] = revision
         for folder, kind, seen in _as_folders_see(before, revision):
-            is_page = has_page_name(seen.file_path) and seen.id not in files
+            is_page = has_page_name(seen.file_path) and not _beneath(folder, files.get(seen.id))
             # A purged revision has no checksum.
             if seen.checksum and is_note(seen.file_path) and not is_page:
                 key = (revision.at[:10], revision.id)
@@ -126,6 +125,10 @@ def _events(revisions: Iterable[Revision], files: dict[str, Listed]) -> defaultd
                 is_new = earlier and earlier.kind == "Creation" and kind != "Deletion"
                 events[folder][key] = _Event("Creation" if is_new else kind, seen.file_path)
     return events
+
+
+def _beneath(folder: str, file: Listed | None) -> Listed | None:
+    return file if file and folder in parents(fold(file.path)) else None
 
 
 def _as_folders_see(before: Revision | None, revision: Revision) -> Iterator[tuple[str, str, Revision]]:

@@ -21,9 +21,10 @@ from scrubjay.notes.lines import BOM, with_newline
 from scrubjay.notes.paths import fold, is_note, parent_of
 from scrubjay.transfer.current import bytes_of, files_after, in_parallel, journal
 from scrubjay.transfer.disk import Report, no_report
+from scrubjay.transfer.page_places import Obstacle, no_obstacle
 from scrubjay.transfer.pages import Listed, render_pages
 
-State = Literal["missing", "stale", "obsolete", "created", "updated", "deleted", "kept", "failed"]
+State = Literal["missing", "stale", "obsolete", "created", "updated", "deleted", "kept", "skipped", "failed"]
 
 _DONE: dict[State, State] = {"missing": "created", "stale": "updated", "obsolete": "deleted"}
 
@@ -65,7 +66,9 @@ class Survey(NamedTuple):
     changes: dict[str, FileChange]
 
 
-def survey(remote: Remote, project_id: str, name: str, report: Report = no_report) -> Survey:
+def survey(
+    remote: Remote, project_id: str, name: str, report: Report = no_report, obstacle: Obstacle = no_obstacle
+) -> Survey:
     revisions = journal(remote, project_id)
     files = {fold(file.file_path): file for file in files_after(revisions)}
 
@@ -89,6 +92,8 @@ def survey(remote: Remote, project_id: str, name: str, report: Report = no_repor
         if listing or fold(path) in folders:
             who = "it has been edited" if was_generated(old) else "someone wrote it"
             pages.append(WikiPage(file_path=path, state="kept", reason=who if file else "it is a folder"))
+        elif not file and (cause := obstacle(path)):
+            pages.append(WikiPage(file_path=path, state="skipped", reason=cause))
         elif old.rstrip() == text.rstrip():
             unchanged += 1
         else:
@@ -113,7 +118,8 @@ def rebuild(remote: Remote, surveyed: Survey) -> Wiki:
     for batch in _batches(remote, surveyed):
         request_id = uuid.uuid4().hex
         reply = remote.call(COMMIT, Commit(project=surveyed.project_id, changes=batch, request_id=request_id))
-        wiki.commits.append(request_id)
+        if not all(outcome.error for outcome in reply.outcomes):
+            wiki.commits.append(request_id)
         for change, outcome in zip(batch, reply.outcomes, strict=True):
             page = pages[change.path]
             page.state, page.reason = (

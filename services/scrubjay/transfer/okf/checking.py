@@ -74,8 +74,13 @@ def check_bundle(folder: Path) -> Checked:
     return checked
 
 
+def is_hidden(path: str) -> bool:
+    """What starts with a dot at the top, as `.git` does, belongs to the folder and not to the bundle."""
+    return path.startswith(".")
+
+
 def files_in(folder: Path) -> list[str]:
-    """Sorted paths, without those in the folder's own `.git`. No link to a folder is entered."""
+    """Sorted paths, without hidden ones. A link to a folder is listed, and not entered."""
 
     def refuse(error: OSError) -> None:
         with using(Path(error.filename)):
@@ -83,10 +88,11 @@ def files_in(folder: Path) -> list[str]:
 
     found = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        if ".git" in folders and Path(parent) == folder:
-            folders.remove(".git")
+        if Path(parent) == folder:
+            folders[:] = [name for name in folders if not is_hidden(name)]
+        names += [name for name in folders if Path(parent, name).is_symlink()]
         found += [Path(parent, name).relative_to(folder).as_posix() for name in names]
-    return sorted(found)
+    return sorted(path for path in found if not is_hidden(path))
 
 
 def _faults(folder: Path, path: str, checked: Checked) -> _Faults:

@@ -16,23 +16,18 @@ from scrubjay.client.sync.names import name_of, printable, temporary_name
 from scrubjay.notes.encoding import plain_text
 from scrubjay.notes.generated import INDEX, is_generated
 from scrubjay.transfer.disk import using
-from scrubjay.transfer.okf.checking import files_in
+from scrubjay.transfer.okf.checking import files_in, is_hidden
 
 _BUNDLE_MARK = "<!-- Bundle: "
 # A file manager leaves these in any folder that it shows.
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
-def is_hidden(path: str) -> bool:
-    """What starts with a dot at the top, as `.git` does, belongs to the destination and not to the bundle."""
-    return path.startswith(".")
-
-
 def fingerprint(folder: Path) -> str:
     """A comment for the root index, by which an export is known again while nobody has changed it."""
     digest = hashlib.sha256()
     for path in files_in(folder):
-        if path != INDEX and not is_hidden(path) and name_of(path) not in _LITTER:
+        if path != INDEX and name_of(path) not in _LITTER:
             digest.update(os.fsencode(path) + b"\0")
             if (folder / path).is_file():
                 with (folder / path).open("rb") as file:

@@ -24,9 +24,9 @@ from scrubjay.notes.resolving import Resolver
 from scrubjay.transfer.current import bytes_of, files_after, in_parallel, journal
 from scrubjay.transfer.disk import Report, no_report
 from scrubjay.transfer.export_folder import danger
-from scrubjay.transfer.okf.checking import VERSION, check_bundle
+from scrubjay.transfer.okf.checking import VERSION, check_bundle, is_hidden
 from scrubjay.transfer.okf.concepts import bundle_paths, concept_text
-from scrubjay.transfer.okf.destination import fingerprint, is_hidden, staged
+from scrubjay.transfer.okf.destination import fingerprint, staged
 from scrubjay.transfer.pages import Listed, render_pages
 
 
