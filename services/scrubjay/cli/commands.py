@@ -67,6 +67,7 @@ SECTIONS = {
         Entry("model", "health", "Manage the models' files."),
     ],
     "In and out": [
+        Entry("import", "imports", "Bring in chats, memories and documents from other tools."),
         Entry("export", "backups", "Write a project's current files."),
         Entry("okf", "okf", "Export and check Open Knowledge Format bundles."),
         Entry("backup", "backups", "Save projects with their history."),
