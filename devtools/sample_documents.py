@@ -99,7 +99,10 @@ def _lock(source: Path, target: Path) -> None:
 script:language="StarBasic">Sub Main
 Dim given(1) As New com.sun.star.beans.PropertyValue
 given(0).Name = "FilterName" : given(0).Value = "MS Word 2007 XML"
-given(1).Name = "Password" : given(1).Value = "trowel"
+Dim secret(1) As New com.sun.star.beans.NamedValue
+secret(0).Name = "OOXPassword" : secret(0).Value = "trowel"
+secret(1).Name = "CryptoType" : secret(1).Value = "Standard"
+given(1).Name = "EncryptionData" : given(1).Value = secret()
 opened = StarDesktop.loadComponentFromURL("{source.as_uri()}", "_blank", 0, Array())
 opened.storeToURL("{target.as_uri()}", given())
 opened.close(True)

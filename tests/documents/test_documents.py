@@ -21,6 +21,7 @@ def test_documents_are_found_cited_and_read(project):
     token = f"ghp_{noise(36)}"
     project.put(samples("report.pdf", "beds.xlsx", "locked.pdf"))
     project.put({"keys.html": f"<p>Deploy with {token}", "rain.csv": "Day;Rainfall\r\nMonday;4\r\n"})
+    project.put({"long.csv": "Bed,Crop\n" + ",\n" * 40_000 + "North,Salsify\n"})
     project.put({"diary.txt": "Sorrel, déjà.\n".encode("utf-16"), "odd.txt": "Sorrel".encode("utf-16-le")})
     assert {path: reason[:18] for path, reason in problems(project).items()} == {
         "locked.pdf": "Encrypted: it need",
@@ -37,6 +38,8 @@ def test_documents_are_found_cited_and_read(project):
     assert "(under Page 1)" in project.text("recall", query="Where was the quince grafted?")
     assert best(project, "leeks rust")["section"] == "Sheet Beds"
     assert best(project, "monday")["excerpt"].endswith("Day: Monday | Rainfall: 4")
+    hit = best(project, "salsify")
+    assert (hit["citation"], hit["excerpt"]) == ("long.csv#L40002-L40002", "Bed: North | Crop: Salsify")
     assert best(project, "sorrel", lines=0)["text"] == "Sorrel, déjà."
 
     assert project.found("walnut") == ["report.pdf"]
@@ -97,7 +100,7 @@ def test_a_reset_and_a_restore_give_the_text_again(project, tmp_path):
     project.settle()
     product.cli("reset", "--project", project.name)
     assert (problems(project), best(project, "newts")["section"]) == ({}, "Pond")
-    archive = save(product, tmp_path / "backup.tar.gz", project=[project.name])
+    archive = save(product, tmp_path / "backup.tar.gz", project=project.name)
     with closing(Team(product)) as team:
         [restored] = load(product, archive, team.person("ed", "editor").key).projects
         copy = as_project(product, restored)

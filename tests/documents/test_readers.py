@@ -40,6 +40,15 @@ def test_a_sheet_with_a_title_a_margin_and_empty_rows_gives_the_clean_ones_rows(
     assert read(name)[:2] == (f"## Sheet Beds\n\n{BEDS}\n{untidy}", None)
 
 
+def test_a_stray_cell_in_the_last_corner_is_named():
+    packed = io.BytesIO()
+    stray = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
+    with zipfile.ZipFile(io.BytesIO(sample("beds.xlsx"))) as old, zipfile.ZipFile(packed, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</sheetData>", stray))
+    assert read("far.xlsx", packed.getvalue()).problem.startswith("Oversized: sheet 1 spans too many cells")
+
+
 def test_slides_have_their_notes():
     second = "## Slide 2\n\nCompost needs turning weekly.\n\nNotes: Mention the hedgehog.\n"
     assert read("talk.pptx").text == f"## Slide 1\n\nOpen day\n\n{second}"

@@ -18,12 +18,12 @@ import os, signal
 from scrubjay.cli import main
 from scrubjay.parse import service
 
-def parse_note(path, text, limits, real=service.parse_note):
+def parse_note(path, text, *others, real=service.parse_note):
     if "hemlock" in text:
         os.kill(os.getpid(), signal.SIGKILL)
     if "nettle" in text:
         raise ValueError("it stings")
-    return real(path, text, limits)
+    return real(path, text, *others)
 
 service.parse_note = parse_note
 main()

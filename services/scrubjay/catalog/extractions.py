@@ -9,8 +9,10 @@ from sqlalchemy import ColumnElement, Connection, select, update
 from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import indexes_plain_text
 from scrubjay.catalog.tables import extractions
-from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES
 from scrubjay.notes.formats import Format, format_of
+
+# More text than this would hold up the notes that are written after it.
+_SMALL_BYTES = 64 * 1024
 
 
 class Extraction(NamedTuple):
@@ -23,7 +25,7 @@ class Extraction(NamedTuple):
 def extracted_as(connection: Connection, file: File) -> Format | None:
     """None for a file that is taken as it is: a note, a small text file, a repository's HTML source."""
     format = format_of(file.path)
-    if format and format.is_text and file.size <= MAX_PLAIN_TEXT_BYTES:
+    if format and format.is_text and file.size <= _SMALL_BYTES:
         return None
     if format is Format.HTML and indexes_plain_text(connection, file.project_id):
         return None

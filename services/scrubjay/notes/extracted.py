@@ -21,6 +21,8 @@ _STRUCTURE = re.compile(r"^( {0,3})(?=#{1,6}(?:\s|$)|```|~~~|<[A-Za-z!?/]|(?:=+|
 _MARKUP = re.compile(r"[\\`*_\[\]<#&~]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ufeff\ufffe\ud800-\udfff]")
 _BREAKS = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+# Empty rows add nothing to search, but are quoted.
+_MOST_LINES = 100
 
 
 def literal(text: str) -> str:
@@ -74,7 +76,9 @@ def _row_passages(body: Body, rows: list[Row]) -> Iterator[Passage]:
 def _groups(rows: list[Row]) -> Iterator[list[Row]]:
     group, size = list[Row](), 0
     for row in rows:
-        if group and size + len(row.text) > PASSAGE_CHARS:
+        if group and (
+            size + len(row.text) > PASSAGE_CHARS or row.last_line - group[0].first_line > _MOST_LINES
+        ):
             yield group
             group, size = [], 0
         group.append(row)

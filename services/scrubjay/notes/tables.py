@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _SAMPLE_ROWS = 50
 # It is repeated in every row.
-_LONGEST_HEADER = 80
+_LONGEST_HEADER = 60
 # Years head columns; other numbers, dates and amounts do not.
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d\Z)[\W\d]*\d[\W\d]*")
 _EXCELS_HINT = re.compile(r'"?sep=(.)"?(?:\r\n?|\n)', re.IGNORECASE)
