@@ -22,6 +22,8 @@ from scrubjay.api.base import (
 )
 from scrubjay.api.writing import IDENTIFIER
 
+# In the warning about a file that has no lines.
+NOT_TEXT = "cannot be shown as text"
 SHOWN_AS_SOURCE = "This is its HTML source."
 
 
@@ -86,7 +88,8 @@ READ = Operation(
     "read",
     Read,
     Note,
-    'Read a note, a section or some lines. Example: {"identifier": "Cache choice", "section": "Risks"}',
+    "Read a note, a section, some lines or an image. "
+    'Example: {"identifier": "Cache choice", "section": "Risks"}',
     read_only=True,
 )
 LIST = Operation("list", List, Listing, "List a folder's subfolders and files.", read_only=True)
