@@ -22,6 +22,9 @@ MAX_ATTEMPTS = 4
 
 
 class Stage(StrEnum):
+    """In the order that their rows are locked: each queues files only for those after it, as it finishes."""
+
+    EXTRACT = "extract"
     PARSE = "parse"
     EMBED = "embed"
     LEXICAL = "lexical"
@@ -30,6 +33,7 @@ class Stage(StrEnum):
 
 FOLLOWED_BY: Mapping[Stage, Sequence[Stage]] = {
     Stage.PARSE: (Stage.EMBED, Stage.LEXICAL),
+    Stage.EXTRACT: (Stage.PARSE,),
     Stage.EMBED: (Stage.VECTORS,),
 }
 

@@ -9,16 +9,17 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from scrubjay.api.errors import Refusal, require_range
+from scrubjay.api.reading import NOT_TEXT
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import Project, find_project, require_write
-from scrubjay.ingest import facts, remembering, targets
+from scrubjay.ingest import facts, images, remembering, targets
 from scrubjay.ingest.moving import file_or_folder, plan_move
 from scrubjay.ingest.past import lookup
 from scrubjay.ingest.past.revisions import numbered, require_bytes
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
-from scrubjay.notes.encoding import decode
+from scrubjay.ingest.texts import shown_text
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.excerpt import excerpt
 from scrubjay.notes.facts import fact_with_id, lines_of, split_fact_id
@@ -42,9 +43,10 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
         else:
             file = identifiers.resolve(connection, project, request.identifier)
     response = pb.ReadResponse(note=file.keys(project), frontmatter="{}")
-    text = _text_of(store, file)
+    text, warnings = shown_text(store, file)
+    response.warnings.extend(warnings)
     if text is None:
-        response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but cannot be shown as text.")
+        response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but {NOT_TEXT}.")
         return response
     if block_id and (fact := fact_with_id(text, block_id)):
         request.start_line, request.end_line = lines_of(text, fact)
@@ -101,6 +103,9 @@ def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:
                 paths.append(target.path if isinstance(target, File) else target)
             if request.destination and not missing:
                 paths += plan_move(site, file_or_folder(site, request), request).values()
+    if request.image_checksum:
+        for note in [path for path in paths if path]:
+            paths += images.image_paths(note, request.image_checksum, request.image_extension)
     in_reach = (path for path in paths if path and project.reach.has(f"{fold(path)}/"))
     return pb.LocateResponse(project_id=project.id, paths=dict.fromkeys(in_reach), missing=missing)
 
@@ -109,12 +114,3 @@ def _as_of(connection: Connection, project: Project, file: File, version: int) -
     require_range("version", version, 1, file.version)
     then = require_bytes(numbered(connection, project, file.id, version))
     return file._replace(checksum=then.checksum, size=then.size, version=version, updated_at=then.at)
-
-
-def _text_of(store: Store, file: File) -> str | None:
-    if not is_note(file.path) and file.size > store.settings.max_note_bytes:
-        return None
-    try:
-        return decode(store.blobs.get(file.project_id, file.checksum)).text
-    except NoteError:
-        return None
