@@ -101,3 +101,12 @@ def test_a_wrong_or_unfinished_zip_is_refused_by_cause(tmp_path):
     file.write_bytes(file.read_bytes()[:-30])
     with pytest.raises(Refusal, match="unfinished zip"):
         converted("chatgpt", file)
+
+
+def test_files_of_one_name_in_a_folder_have_their_own_positions(tmp_path):
+    for part in "ab":
+        (tmp_path / part).mkdir()
+        saved(tmp_path / part / "conversations.json", [chat(part)])
+    assert list(converted("chatgpt", tmp_path)[1]) == [
+        f"{part}/conversations.json, record 1" for part in "ab"
+    ]

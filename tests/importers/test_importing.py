@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from scrubjay.api.errors import Refusal
 from scrubjay.api.journal import COMMIT
 from scrubjay.api.projects import PROJECT
 from scrubjay.client.sdk import Client
@@ -92,6 +93,51 @@ def test_relations_lead_to_the_right_twin_in_each_folder(project, run):
     for folder in ("home", "work"):
         bed, pump, _twin, barrel = run(SAMPLES / "mcp-memory/memory.jsonl", "memory-json", folder).created
         assert (project.links(bed), project.links(pump)) == ([pump, None], [barrel])
+
+
+def entity(name, *observations, type="person"):
+    return {"type": "entity", "name": name, "entityType": type, "observations": observations}
+
+
+def knows(source, target):
+    return {"type": "relation", "from": source, "to": target, "relationType": "knows"}
+
+
+def test_a_namesake_in_another_memory_file_replaces_nothing_unasked(project, run, tmp_path):
+    def memory(*records, **options):
+        return run(saved(tmp_path / "memory.json", records), "memory-json", **options)
+
+    [ann] = memory(entity("Ann", "Keeps bees"), knows("Ann", "Bo")).created
+    grown = [entity("Ann", "Keeps bees", "Sells honey"), entity("Bo"), knows("Ann", "Bo")]
+    assert memory(*grown).updated == [ann]
+
+    before = project.stored(ann)
+    for other, lost in [
+        ([entity("Ann", "Runs payroll"), *grown[1:]], "'- [note] Keeps bees' and 1 more"),
+        (grown[:2], "'- knows [[Bo]]'"),
+        ([grown[0] | {"entityType": "boat"}, *grown[1:]], "'type: person'"),
+    ]:
+        report = memory(*other)
+        [skipped] = report.skipped
+        assert (report.updated, skipped.position, skipped.is_failure) == ([], "memory.json, record 1", True)
+        assert skipped.reason.startswith(f"{ann} would lose {lost},")
+    with pytest.raises(Refusal, match="--replace"):
+        memory(knows("Ann", "Bo"))
+    assert project.stored(ann) == before
+
+    file = saved(tmp_path / "later.json", [entity("Ann", "Runs payroll")])
+    arguments = [file, "--project", project.name, "--folder", "in", "--replace"]
+    assert project.product.json("import", "memory-json", *arguments)["updated"] == [ann]
+
+
+@pytest.mark.parametrize(
+    ("kind", "sample"),
+    [("memory-json", "mcp-memory/memory.jsonl"), ("claude projects", "claude/projects.json")],
+)
+def test_a_folder_does_not_take_over_the_import_of_one_inside_it(run, kind, sample):
+    for folder in ("in/work", "in", ""):
+        created = run(SAMPLES / sample, kind, folder).created
+        assert (len(created), run(SAMPLES / sample, kind, folder).unchanged) == (4, created)
 
 
 def test_what_cannot_be_imported_gets_a_plain_error_and_status_1(embedded, bound, tmp_path):

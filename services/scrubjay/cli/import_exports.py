@@ -32,6 +32,9 @@ def _command(kind: str, default_folder: str) -> Callable[..., None]:
         restore_deleted: Annotated[
             bool, typer.Option("--restore-deleted", help="Import again the notes that were deleted since.")
         ] = False,
+        replace: Annotated[
+            bool, typer.Option("--replace", help="With memory-json: update entities that lose facts by it.")
+        ] = False,
         wait: WaitOption = True,
         as_json: JsonOption = False,
     ) -> None:
@@ -50,6 +53,7 @@ def _command(kind: str, default_folder: str) -> Callable[..., None]:
                     absolute(export),
                     folder,
                     restore_deleted=restore_deleted,
+                    replace=replace,
                     progress=partial(report, "Bytes read"),
                 )
             except (Refusal, KeyboardInterrupt) as error:

@@ -31,6 +31,8 @@ class Draft:
     modified: datetime | None = None
     # YAML that came with the text, and so is kept as typed.
     own_frontmatter: str = field(default="", repr=False)
+    # For a record whose key another one may share: what a note's text states, which an update must keep.
+    facts: Callable[[str], set[str]] | None = None
 
     def parts(self, path_of: Callable[[str, str], str]) -> Iterator[tuple[str, bytes]]:
         """Each part's key and bytes. A later part links to the one before it."""

@@ -63,13 +63,13 @@ def open_export(path: Path, wanted: Wanted) -> Iterator[list[Member]]:
         try:
             if path.is_dir():
                 files = [*path.glob("*.json*"), *path.glob("*/*.json*")]
-                members = [_on_disk(file) for file in files if wanted.has(file.as_posix())]
+                members = [_on_disk(file, path) for file in files if wanted.has(file.as_posix())]
             elif path.exists() and not path.is_file():
                 raise Refusal(Code.INVALID_ARGUMENT, f"{path} is no ordinary file. Save the export first.")
             elif _starts_as_zip(path):
                 members = _in_zip(path, opened.enter_context(zipfile.ZipFile(path)), wanted)
             else:
-                members = [_on_disk(path)]
+                members = [_on_disk(path, path.parent)]
         except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
             message = f"{path} is a damaged or unfinished zip. Download it again."
             raise Refusal(Code.INVALID_ARGUMENT, message) from None
@@ -88,8 +88,8 @@ def _starts_as_zip(path: Path) -> bool:
         return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
-def _on_disk(file: Path) -> Member:
-    return Member(file.name, file.stat().st_size, lambda: file.open("rb"))
+def _on_disk(file: Path, folder: Path) -> Member:
+    return Member(file.relative_to(folder).as_posix(), file.stat().st_size, lambda: file.open("rb"))
 
 
 def _in_zip(path: Path, archive: zipfile.ZipFile, wanted: Wanted) -> list[Member]:

@@ -30,6 +30,8 @@ Drafts = Callable[[Reader, Callable[[str, str], str]], Iterator[Draft]]
 class Kind(NamedTuple):
     wanted: Wanted
     drafts: Drafts
+    # How many folders lie between the import's and a note.
+    depth: int = 0
 
 
 def _one_by_one(drafts_of: Callable[[Record], Iterator[Draft | BadRecord]], list_name: str) -> Drafts:
@@ -50,7 +52,9 @@ def _one_by_one(drafts_of: Callable[[Record], Iterator[Draft | BadRecord]], list
 KINDS = {
     "chatgpt": Kind(CONVERSATIONS, _one_by_one(chatgpt.drafts_of, "conversations")),
     "claude conversations": Kind(CONVERSATIONS, _one_by_one(claude.drafts_of, "conversations")),
-    "claude projects": Kind(claude_projects.PROJECTS, _one_by_one(claude_projects.drafts_of, "projects")),
+    "claude projects": Kind(
+        claude_projects.PROJECTS, _one_by_one(claude_projects.drafts_of, "projects"), depth=1
+    ),
     "memory-json": Kind(mcp_memory.MEMORY_FILE, mcp_memory.drafts),
     "memos": Kind(memos.DUMP, memos.drafts),
 }
@@ -64,6 +68,7 @@ def import_export(
     folder: str,
     *,
     restore_deleted: bool = False,
+    replace: bool = False,
     progress: Progress = lambda _done, _total: None,
 ) -> Imported:
     """`remote` must call as `ledger.AGENT`, or a later import will take these notes for edited ones."""
@@ -71,8 +76,10 @@ def import_export(
     with open_export(path, KINDS[kind].wanted) as members:
         # An edit that was saved a moment ago must be in the journal.
         _sync_folder(remote, project)
-        reader, ledger = Reader(members, progress), Ledger(remote, project.id, folder)
-        storing = Storing(remote, project.id, ledger, reader, report, restore_deleted)
+        reader, ledger = Reader(members, progress), Ledger(remote, project.id, folder, KINDS[kind].depth)
+        storing = Storing(
+            remote, project.id, ledger, reader, report, restore=restore_deleted, replace=replace
+        )
         for draft in KINDS[kind].drafts(reader, ledger.path_of):
             storing.add(draft)
         storing.flush()

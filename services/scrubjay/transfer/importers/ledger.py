@@ -28,7 +28,7 @@ class Known(NamedTuple):
 class Ledger:
     """A note's first name ends in a digest of its record's key, which the journal keeps after a move."""
 
-    def __init__(self, remote: Remote, project_id: str, folder: str) -> None:
+    def __init__(self, remote: Remote, project_id: str, folder: str, depth: int) -> None:
         self._folder = folder
         self._files: dict[str, Known] = {}
         self._ids: dict[str, str] = {}
@@ -36,10 +36,12 @@ class Ledger:
         for each in chain.from_iterable(page.revisions for page in journal_pages(remote, project_id)):
             before = self._files.get(each.id)
             mark = _MARK.search(each.file_path)
-            if mark and fold(each.file_path).startswith(inside):
+            imported = each.checksum if each.agent == AGENT else before.imported if before else None
+            # What was imported at another depth belongs to the import of a folder inside or above this one.
+            is_ours = not imported or each.file_path.count("/") == inside.count("/") + depth
+            if mark and is_ours and fold(each.file_path).startswith(inside):
                 self._claim(mark[1], each.id)
             if mark or before:
-                imported = each.checksum if each.agent == AGENT else before.imported if before else None
                 self._files[each.id] = Known(
                     each.file_path, each.checksum, each.action == "deleted", imported
                 )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
 from typing import TextIO
 
+from scrubjay.notes.head import read_head
 from scrubjay.transfer.importers.draft import Draft, pieces
 from scrubjay.transfer.importers.export import Unreadable, Wanted
 from scrubjay.transfer.importers.inert import observation
@@ -27,6 +29,9 @@ from scrubjay.transfer.importers.relations import relation
 
 MEMORY_FILE = Wanted(r"memory\.jsonl?", "memory.jsonl")
 _DECODER = json.JSONDecoder(parse_float=Decimal)
+_PATH_IN_LINK = re.compile(r"(?<=\[\[)[^|]*\|")
+# Of an entity that names none.
+_NO_TYPE = "entity"
 
 
 def drafts(reader: Reader, path_of: Callable[[str, str], str]) -> Iterator[Draft]:
@@ -62,10 +67,9 @@ def drafts(reader: Reader, path_of: Callable[[str, str], str]) -> Iterator[Draft
             target = line_of(edge["to"])
             path = path_of(_key(target), target) if target in names or target in relations else None
             blocks.append(relation(line_of(edge.get("relationType")), target, path))
-        type = line_of(fields.get("entityType")) or "entity"
-        return Draft(
-            position, _key(name), name, {"title": name, "type": type, "imported_from": "mcp-memory"}, blocks
-        )
+        type = line_of(fields.get("entityType")) or _NO_TYPE
+        properties: dict[str, object] = {"title": name, "type": type, "imported_from": "mcp-memory"}
+        return Draft(position, _key(name), name, properties, blocks, facts=_facts)
 
     unwritten = set(names)
     for position, fields in reader.read(_values):
@@ -78,6 +82,14 @@ def drafts(reader: Reader, path_of: Callable[[str, str], str]) -> Iterator[Draft
 
 def _key(name: str) -> str:
     return f"mcp entity {name}"
+
+
+def _facts(note: str) -> set[str]:
+    """Its type, observations and relations. A relation stays the same when its target appears or moves."""
+    head = read_head("entity.md", note)
+    lines = note[head.body_offset :].split("\n")
+    facts = {line if line.startswith("- [") else _PATH_IN_LINK.sub("", line) for line in lines if line}
+    return facts if head.type == _NO_TYPE else facts | {f"type: {head.type}"}
 
 
 def _is_relation(fields: Fields) -> bool:

@@ -24,7 +24,7 @@ class BadRecord(Exception):
 class Skipped(Reply):
     position: str
     reason: str
-    # The cause is not the record: the file broke off, or the server refused the note.
+    # The cause is not the record: the file broke off, or the note could not be stored.
     is_failure: bool = False
 
 

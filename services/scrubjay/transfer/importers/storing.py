@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from functools import partial
+from itertools import chain
 
 from scrubjay.api.base import Reply
 from scrubjay.api.errors import Code
@@ -54,10 +55,18 @@ class Imported(Reply):
 
 class Storing:
     def __init__(
-        self, remote: Remote, project_id: str, ledger: Ledger, reader: Reader, report: Imported, restore: bool
+        self,
+        remote: Remote,
+        project_id: str,
+        ledger: Ledger,
+        reader: Reader,
+        report: Imported,
+        *,
+        restore: bool,
+        replace: bool,
     ) -> None:
         self._remote, self._project_id, self._ledger, self._reader = remote, project_id, ledger, reader
-        self._report, self._restore = report, restore
+        self._report, self._restore, self._replace = report, restore, replace
         self._positions: dict[str, str] = {}
         self._batch: list[tuple[str, FileChange]] = []
         self._batch_bytes = 0
@@ -68,7 +77,11 @@ class Storing:
             return
         self._positions[draft.key] = draft.position
         path_of = partial(self._ledger.path_of, subfolder=draft.subfolder)
-        for key, content in draft.parts(path_of):
+        parts = dict(draft.parts(path_of))
+        if not self._replace and (reason := self._loss(draft, parts)):
+            self._reader.skip(draft.position, reason, is_failure=True)
+            return
+        for key, content in parts.items():
             known = self._ledger.known(key)
             if not known or (known.is_deleted and self._restore):
                 self._put(draft, FileChange(action="put", path=path_of(key, draft.name), content=content))
@@ -109,10 +122,34 @@ class Storing:
         if len(self._batch) >= _BATCH_CHANGES or self._batch_bytes >= _BATCH_BYTES:
             self.flush()
 
+    def _loss(self, draft: Draft, parts: dict[str, bytes]) -> str:
+        """Nothing tells a later state of such a record from its namesake in another export."""
+        if not draft.facts:
+            return ""
+        replaced = [
+            known
+            for key, content in parts.items()
+            if (known := self._ledger.known(key)) and not known.is_deleted
+            if known.imported == known.checksum != hashlib.sha256(content).hexdigest()
+        ]
+        if not replaced:
+            return ""
+        stored = chain.from_iterable(draft.facts(self._text(known)) for known in replaced)
+        kept = chain.from_iterable(draft.facts(content.decode()) for content in parts.values())
+        if not (lost := sorted({*stored} - {*kept})):
+            return ""
+        more = f" and {len(lost) - 1:,} more" * (len(lost) > 1)
+        return (
+            f"{replaced[0].path} would lose {lost[0][:80]!r}{more}, so it is kept. "
+            "Give a different memory file its own --folder, or add --replace for a later copy of the same."
+        )
+
+    def _text(self, known: Known) -> str:
+        return b"".join(self._remote.download(self._project_id, known.checksum)).decode()
+
     def _is_newer(self, known: Known, draft: Draft) -> bool:
         """An older export must not take back the turns that a newer one brought."""
         if not draft.modified:
             return False
-        stored = b"".join(self._remote.download(self._project_id, known.checksum)).decode()
-        modified = time_of(read_head(known.path, stored).properties.get("modified"))
+        modified = time_of(read_head(known.path, self._text(known)).properties.get("modified"))
         return modified is not None and modified > draft.modified
