@@ -14,6 +14,7 @@ from scrubjay.runtime.settings import Settings
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
 from tests.teams.walk import MARKER, OURS, THEIRS, Secrets, attempts, other_messages, other_routes
+from tests.teams.walk_pages import page_attempts, page_routes
 
 # Thousands of calls, which take the cluster over a minute.
 ON_CLUSTER = pytest.param("cluster", marks=[pytest.mark.cluster, pytest.mark.full])
@@ -49,6 +50,7 @@ def known(team):
         [hidden[0]["checksum"]],
         team.key(f"key {MARKER}", member="auditor").record["id"],
         team.owner.call("create_share", project=private["id"], identifier=f"{MARKER}/Plan.md")["id"],
+        [in_sight["id"], private["id"]],
     )
 
 
@@ -56,7 +58,9 @@ def served_routes():
     """From the application itself, since the OpenAPI document leaves some out. No method means any."""
     guard = build_app(Backend(Settings(), None, None, None, None, None), "", stop=lambda: None)
     routes = iter_route_contexts(guard._app.routes)
-    return {(method, route.path) for route in routes for method in route.methods or [None]}
+    return {
+        (method, route.path) for route in routes for method in route.methods or [None] if method != "HEAD"
+    }
 
 
 def walk(holder, known, server):
@@ -65,6 +69,7 @@ def walk(holder, known, server):
     tried = {("POST", f"/api/v1/{name}") for name in tries}
     # An SSE stream carries nothing but the replies of /mcp. See test_legacy_sse.py.
     tried |= {(None, "/mcp"), (None, "/mcp/connector"), ("GET", "/sse")}
+    tried |= page_routes(known)
     assert served_routes() == tried | {(method, path) for path, (method, _) in routes.items()}
     # Some are offered only under a setting.
     tools = server.tools() | {f"bm_{tool.name}" for tool in TOOLS}
@@ -93,6 +98,8 @@ def walk(holder, known, server):
     for method, urls in routes.values():
         for url in urls:
             yield url, holder.http.request(method, url)
+    for _, method, url, form in page_attempts(known):
+        yield (url, form), holder.http.request(method, url, data=form, headers={"accept": "text/html"})
     for name, all_arguments in tries.items():
         for arguments in all_arguments:
             yield (name, arguments), holder.post(name, **arguments)
@@ -168,7 +175,7 @@ def test_a_key_that_has_ended_gets_nowhere(team, known, ended):
     replies = list(walk(holder, known, team.server))
     assert leaks(replies) == []
     let_in = {reply.url.path.split("/")[1] for _, reply in replies if reply.status_code != 401}
-    assert let_in <= {"healthz", "readyz", "s", ".well-known"}
+    assert let_in <= {"healthz", "readyz", "s", ".well-known", "assets"}
     assert state(team, known) == before
 
 

@@ -41,6 +41,7 @@ class Secrets:
     checksums: list[str]
     key_id: str
     share_id: str
+    project_ids: list[str]
 
 
 def attempts(known):

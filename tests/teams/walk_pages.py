@@ -1,0 +1,52 @@
+"""What to try on every route of the web app. The test fails for any that the server has and this lacks."""
+
+from itertools import product
+from string import Formatter
+from urllib.parse import urlencode
+
+FOLDERS = [{"path": ""}, {"path": "hr"}]
+
+
+def _fields(known):
+    """For each route, the queries or forms to send."""
+    return {
+        # Projects
+        "GET /": [{}],
+        "GET /assets/{name}": [{}],
+        "GET /projects": [{}],
+        "POST /projects": [{"name": "annex", "workspace": known.workspace}],
+        # Signing in
+        #
+        # Notes
+        "GET /p/{project}": [{}],
+        "GET /p/{project}/folder": FOLDERS,
+        # Editing
+        #
+        # Search
+        #
+        # History
+        #
+        # Graph and health
+        #
+        # Administration
+        #
+    }
+
+
+def page_routes(known):
+    return {tuple(route.split()) for route in _fields(known)}
+
+
+def page_attempts(known):
+    """Yields a route, a method, a URL and a form."""
+    values = {"project": known.project_ids, "note": known.note_ids, "name": ["app.js"]}
+    for route, all_fields in _fields(known).items():
+        method, path = route.split()
+        names = [name for _, name, _, _ in Formatter().parse(path) if name]
+        for chosen, fields in product(product(*map(values.get, names)), all_fields):
+            url = path.format(**dict(zip(names, chosen, strict=True)))
+            yield (
+                (route, method, url, fields)
+                if method == "POST"
+                else (route, method, f"{url}?{urlencode(fields)}", None)
+            )
