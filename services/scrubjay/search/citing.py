@@ -24,7 +24,7 @@ from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search.entries import file_of
 from scrubjay.search.excerpts import excerpt
-from scrubjay.search.image_references import embedded_near
+from scrubjay.search.image_references import MAY_HAVE_IMAGES, embedded_near
 from scrubjay.search.marks import marks_of
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import Area
@@ -34,7 +34,7 @@ from scrubjay.search.words import Word
 
 _LONGEST_LINE = 2000
 _CITED = (
-    select(passages, properties.c.version.label("parsed"))
+    select(passages, properties.c.version.label("parsed"), MAY_HAVE_IMAGES)
     .join(properties, properties.c.file_id == passages.c.file_id)
     .where(passages.c.key.in_(bindparam("keys", expanding=True)))
 )
@@ -63,7 +63,8 @@ class Citer:
                 for row in connection.execute(_CITED, {"keys": [each.found.key for each in results]})
             }
             self._files |= files_with_ids(connection, {file_of(each.found.key) for each in results})
-            images = embedded_near(connection, self._area.reach, rows)
+            illustrated = [key for key, row in rows.items() if row.may_have_images]
+            images = embedded_near(connection, self._area.reach, illustrated)
         keys = (key for each in results for key in (each.found.key, file_of(each.found.key)))
         marks = marks_of(
             self._standings, {key: self._files[file_of(key)] for key in keys if file_of(key) in self._files}

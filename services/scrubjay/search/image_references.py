@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, Row, Select, or_, select
+from sqlalchemy import Connection, Row, Select, exists, or_, select
 
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.links import link_target
@@ -19,6 +19,10 @@ from scrubjay.notes.images import CAPTION_TYPE, EXTENSIONS, is_image
 from scrubjay.search.entries import file_of
 
 _MOST = 5
+
+_NAMES_IMAGE = or_(*(links.c.target.iendswith(extension) for extension in EXTENSIONS))
+# A column for a query of passages. Few notes embed anything, so most searches need no `embedded_near`.
+MAY_HAVE_IMAGES = exists().where(links.c.file_id == passages.c.file_id, _NAMES_IMAGE).label("may_have_images")
 
 _chosen = passages.alias()
 _AROUND = (
@@ -38,6 +42,8 @@ _AROUND = (
 
 def embedded_near(connection: Connection, reach: Reach, keys: Collection[str]) -> dict[str, list[File]]:
     """By passage. A link resolves only within `reach`, so an image outside it is never named."""
+    if not keys:
+        return {}
     embeds = defaultdict[str, list[Row[Any]]](list)
     for link in connection.execute(_embeds(reach), {"file_ids": [*{*map(file_of, keys)}]}).all():
         if link.image_id:
@@ -65,7 +71,6 @@ def _spells(text: str, target: str) -> bool:
 def _embeds(reach: Reach) -> Select[*tuple[Any, ...]]:
     return (
         select(links.c.file_id, links.c.target, links.c.line, link_target(reach).label("image_id"))
-        .where(is_among(links.c.file_id, "file_ids"))
-        .where(or_(*(links.c.target.iendswith(extension) for extension in EXTENSIONS)))
+        .where(is_among(links.c.file_id, "file_ids"), _NAMES_IMAGE)
         .order_by(links.c.position)
     )
