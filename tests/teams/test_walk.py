@@ -1,6 +1,8 @@
 """Every tool, resource and route, tried by callers who must not learn or change what is not theirs."""
 
 import gzip
+import hashlib
+from base64 import b64encode
 from contextlib import closing
 from itertools import takewhile
 
@@ -13,7 +15,7 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.runtime.settings import Settings
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
-from tests.teams.walk import MARKER, OURS, THEIRS, Secrets, attempts, other_messages, other_routes
+from tests.teams.walk import CHART, MARKER, OURS, THEIRS, Secrets, attempts, other_messages, other_routes
 
 # Thousands of calls, which take the cluster over a minute.
 ON_CLUSTER = pytest.param("cluster", marks=[pytest.mark.cluster, pytest.mark.full])
@@ -46,7 +48,7 @@ def known(team):
         team.name,
         [f"{team.name}/notes", private["id"]],
         [note["id"] for note in hidden],
-        [hidden[0]["checksum"]],
+        [hidden[0]["checksum"], hashlib.sha256(CHART).hexdigest()],
         team.key(f"key {MARKER}", member="auditor").record["id"],
         team.owner.call("create_share", project=private["id"], identifier=f"{MARKER}/Plan.md")["id"],
     )
@@ -119,11 +121,16 @@ def readable(reply):
     return gzip.decompress(reply.content).decode(errors="replace") if is_archive else reply.text
 
 
+def shows_chart(reply):
+    """Its bytes cannot hold the marker."""
+    return CHART in reply.content or b64encode(CHART) in reply.content
+
+
 def leaks(replies):
     return [
         (attempt, reply.text)
         for attempt, reply in replies
-        if MARKER in readable(reply).lower() or reply.is_server_error
+        if MARKER in readable(reply).lower() or shows_chart(reply) or reply.is_server_error
     ]
 
 
@@ -154,6 +161,8 @@ def test_a_key_limited_to_a_folder_learns_and_changes_nothing_outside_it(team, k
     assert any("Harvest early" in reply.text for _, reply in replies)
     assert state(team, known, outside="team/") == before
     assert state(team, known) != before
+    stored = {revision["file_path"].lower() for revision in state(team, known)[0]}
+    assert stored & {"team/shot.png", "team/taken.png"} == {"team/shot.png"}
 
 
 @pytest.mark.parametrize("ended", ["expired", "revoked"])
@@ -189,4 +198,6 @@ def test_the_walk_would_show_a_leak(team, known):
     }
     assert showing == {params.get("name", method) for _, method, params in other_messages(known)}
     assert MARKER in team.owner.mcp("resources/list").text
+    chart = {"project": "notes", "identifier": "chart.png"}
+    assert shows_chart(team.owner.mcp("tools/call", name="bm_read", arguments=chart))
     assert leaks([("backup", team.owner.http.get("/api/v1/backup"))])

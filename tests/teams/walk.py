@@ -3,16 +3,20 @@
 from dataclasses import dataclass
 
 from scrubjay.api.sign_in import MCP_PATHS, METADATA_PATH
+from tests.support.images import picture
 from tests.teams.team import encoded
 
 # It is in every name and text that some caller may not see, and in no request.
 MARKER = "zebrafinch"
 
+# An image that only others have, and one that anybody may bring.
+CHART, SHOT = picture("red"), picture("blue")
+
 OURS = {
     "team/Plan.md": "---\ntags: [harvest]\n---\nThe harvest plan: [[Budget]], [[Rota]] and [[ledger]].\n\n"
     "- [decision] Harvest early #harvest\n- depends_on [[Budget]]\n- [ ] harvest the leeks\n"
     "- [decision] @effective[2025-01-01,2026-02-01) Harvest in May [superseded_by:: ^theirs] ^ours\n",
-    "team/Rota.md": "Who works on the harvest, by [[Plan]].\n",
+    "team/Rota.md": "Who works on the harvest, by [[Plan]]. ![[chart.png]]\n",
     "team/Spare.md": "A spare harvest note.\n",
 }
 # Each can be reached by a name that a caller might guess, and links to what the caller can see.
@@ -28,6 +32,8 @@ THEIRS = {
     + "7XW2M4RB\n",
     "hr/Rules.md": f"---\ntype: schema\nentity: note\nschema:\n  {MARKER}: string\n---\n",
     "hr/Pay.md": f"Pay for the harvest is {MARKER}.\n\n- [fact] Harvest pay is secret\n",
+    f"{MARKER}/chart.png": CHART,
+    f"{MARKER}/shot.png": SHOT,
 }
 
 
@@ -89,7 +95,9 @@ def attempts(known):
             {"query": "harvest early", "format": "toon", "valid_at": "2026-01"},
             {"query": "harvest", "filters": {"source": "user"}},
         ],
-        "read": [{"identifier": name} for name in names] + [{"identifier": "team/Arrival.md", "version": 1}],
+        "read": [{"identifier": name} for name in names]
+        + [{"identifier": "team/Arrival.md", "version": 1}]
+        + [{"identifier": "chart.png"}],
         "list": [{"path": folder, "glob": glob} for folder in folders for glob in (None, "**")],
         "find": [{"path": folder, "fields": ["salary"]} for folder in folders],
         "context": [{"identifier": name, "depth": 3} for name in [*names, "*", "hr/*"]],
@@ -125,6 +133,15 @@ def attempts(known):
             {"title": "Harvest plan", "directory": "team", "content": "The harvest plan costs. Pay for it."},
             {"title": "pay", "directory": "HR", "content": "x"},
             *({"identifier": name, "content": "x", "overwrite": True} for name in ["hr/Pay.md", "ledger"]),
+            *(
+                {"title": "Shot", "directory": folder, "content": "x", "image": encoded(SHOT)}
+                for folder in folders[:3]
+            ),
+            *(
+                {"title": "Taken", "directory": "team", "content": "x", "image": each}
+                for each in known.checksums
+            ),
+            {"title": "Local", "directory": "team", "content": "x", "image_path": "chart.png"},
         ],
         "remember": [
             {"text": "Harvest pay is secret"},
