@@ -7,9 +7,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from sqlalchemy import NullPool, create_engine, select
 
+from scrubjay.catalog.tables import passages
 from scrubjay.client.sdk import Client
 from scrubjay.client.toolbox import Toolbox
+from scrubjay.search.image_references import MAY_HAVE_IMAGES, embedded_near
 from tests.support.images import opened, picture
 from tests.teams.team import Team, encoded
 
@@ -49,6 +52,9 @@ def test_equal_bytes_are_stored_once_and_other_bytes_replace_nothing(project):
     first = store(project, directory="shots")
     assert store(project, title="Again", directory="SHOTS")["image"] == first["image"]
     assert store(project, title="Above")["image"] == first["image"]
+    caption = project.stored(first["file_path"])
+    store(project, directory="shots", content=caption.decode(), overwrite=True)
+    assert project.stored(first["file_path"]).count(b"![") == 1
     replaced = store(project, BLUE, directory="shots", overwrite=True)
     assert (project.stored(first["image"]), project.stored(replaced["image"])) == (RED, BLUE)
     assert images_found(project, "workers") == {
@@ -60,6 +66,7 @@ def test_equal_bytes_are_stored_once_and_other_bytes_replace_nothing(project):
     assert store(project, directory="team")["image"] == "team/Whiteboard.png"
 
 
+@pytest.mark.full
 def test_every_face_takes_a_path_and_rest_an_upload(project, tmp_path):
     product, files = project.product, {}
     for name, kind in {"bridge": "PNG", "sdk": "JPEG", "command": "WEBP"}.items():
@@ -118,6 +125,19 @@ def test_an_embed_is_found_by_its_alt_text_and_the_text_around_it(project):
         assert "image: img/bed 1.png" in content["text"]
 
 
+def test_only_a_note_that_links_an_image_is_looked_into(bound):
+    project = bound()
+    project.put({"Plain.md": "See [[Shot]].\n", "Shot.md": "One.\n\n# Two\n\n![[a.PNG]]\n"})
+    project.settle()
+    flagged = select(passages.c.text, MAY_HAVE_IMAGES).where(passages.c.project_id == project.id)
+    catalog = create_engine(f"sqlite:///{project.product.home / 'data' / 'catalog.db'}", poolclass=NullPool)
+    with catalog.connect() as connection:
+        flags = dict(connection.execute(flagged).all())
+    assert flags == {"See [[Shot]].": False, "One.": True, "![[a.PNG]]": True}
+    # It would fail on a query.
+    assert embedded_near(connection, None, []) == {}
+
+
 def test_read_gives_image_content(project):
     project.put({"red.png": RED, "wide.jpg": picture(kind="JPEG", size=(3136, 100)), "cut.png": RED[:-30]})
 
@@ -168,6 +188,23 @@ def test_a_key_learns_nothing_of_an_image_outside_its_folders(product, tmp_path)
         assert (
             "reads no paths" in team.owner.post("write", **shot, image_path=str(tmp_path / "local.png")).text
         )
+
+
+def test_an_upload_counts_only_in_its_project_and_for_its_limited_key(product):
+    with closing(Team(product)) as team:
+        team.project("notes")
+        team.project("other")
+        sender, neighbour = (team.key(name, folders=["team"]) for name in ("sender", "neighbour"))
+        checksum = sender.http.put("/api/v1/blobs?project=notes", content=RED).json()["checksum"]
+        shot = {"title": "Shot", "directory": "team", "content": "x", "image": checksum}
+        assert team.owner.refused("write", **shot, project="other") == "NOT_FOUND"
+        assert sender.refused("write", **shot, project="other") == "NOT_FOUND"
+        assert neighbour.refused("write", **shot, project="notes") == "NOT_FOUND"
+        assert sender.call("write", **shot, project="notes")["image"] == "team/Shot.png"
+        # The note's address may be all that names the project.
+        checksum = team.owner.http.put("/api/v1/blobs?project=other", content=BLUE).json()["checksum"]
+        written = team.owner.call("write", identifier="memory://other/Blue.md", content="x", image=checksum)
+        assert (written["project"], written["image"]) == ("other", "Blue.png")
 
 
 @pytest.mark.full

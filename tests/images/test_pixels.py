@@ -29,6 +29,7 @@ def test_an_image_taken_sideways_is_turned_and_loses_its_exif(kind):
     assert not turned.getexif()
 
 
+@pytest.mark.full
 def test_noise_is_made_to_fit_the_bytes_allowed():
     noise = Image.frombytes("RGBA", (1500, 1500), random.Random(1).randbytes(4 * 1500 * 1500))
     shown = pixels.shown(saved(noise, compress_level=0))
@@ -55,11 +56,11 @@ def test_every_colour_mode_keeps_its_look(mode, colour, kind, seen):
 
 def test_a_phones_photo_with_a_second_frame_is_a_jpeg():
     photo = picture(kind="MPO", save_all=True, append_images=[Image.new("RGB", (40, 30))])
-    assert (pixels.extension_of(photo), pixels.shown(photo).mime_type) == (".jpg", "image/jpeg")
+    assert (pixels.checked_extension(photo), pixels.shown(photo).mime_type) == (".jpg", "image/jpeg")
 
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@pytest.mark.parametrize("edge", [8100, 10_000, 14_000])
+@pytest.mark.parametrize("edge", [8100, *(pytest.param(n, marks=pytest.mark.full) for n in (10_000, 14_000))])
 def test_a_small_file_of_very_many_pixels_is_refused(edge):
     with pytest.raises(TooLarge, match="65,000,000 pixels"):
         pixels.shown(saved(Image.new("1", (edge, edge))))
@@ -84,4 +85,4 @@ def test_damage_anywhere_gives_an_image_or_a_reason(kind):
 @pytest.mark.parametrize("data", [b"", b"<svg/>", picture(kind="TIFF"), picture(kind="BMP")], ids=len)
 def test_other_formats_are_not_decoded(data):
     with pytest.raises(NoteError, match="not a PNG, JPEG, WebP or GIF"):
-        pixels.extension_of(data)
+        pixels.checked_extension(data)

@@ -16,7 +16,7 @@ from scrubjay.gateway import journal
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.notes.errors import TooLarge
-from scrubjay.rpc.v1.ingest_pb2 import NewImage
+from scrubjay.rpc.v1.ingest_pb2 import LocateRequest, NewImage
 from scrubjay.runtime.errors import refusing_bad_notes
 
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 _CHECKSUM = re.compile(r"[0-9a-f]{64}")
 _DATA_URL = re.compile(r"\Adata:[^,]{0,200};base64,")
-# Enough to have every byte decoded.
-_TRIAL_EDGE = 64
 
 
 def given_image(backend: Backend, caller: Caller, arguments: Write) -> NewImage | None:
@@ -41,15 +39,14 @@ def given_image(backend: Backend, caller: Caller, arguments: Write) -> NewImage 
     from scrubjay.notes import pixels
 
     if _CHECKSUM.fullmatch(arguments.image):
-        chunks = journal.download(backend, caller, arguments.project or "", arguments.image)
+        chunks = journal.download(backend, caller, _project_of(backend, caller, arguments), arguments.image)
         data = _past(MAX_IMAGE_BYTES, chunks)
     else:
         data = _decoded(arguments.image)
     if len(data) > MAX_IMAGE_BYTES:
         raise image_too_large()
     with refusing_bad_notes():
-        pixels.upright(data, _TRIAL_EDGE)
-        return NewImage(data=data, extension=pixels.extension_of(data))
+        return NewImage(data=data, extension=pixels.checked_extension(data))
 
 
 def shown(chunks: Iterable[bytes]) -> Shown:
@@ -60,6 +57,14 @@ def shown(chunks: Iterable[bytes]) -> Shown:
     if len(data) > pixels.MOST_READ_BYTES:
         raise TooLarge(f"The image has over {pixels.MOST_READ_BYTES:,} bytes. Scale it down.")
     return pixels.shown(data)
+
+
+def _project_of(backend: Backend, caller: Caller, arguments: Write) -> str:
+    """A memory:// identifier may be all that names it."""
+    if arguments.project or not arguments.identifier:
+        return arguments.project or ""
+    lookup = LocateRequest(scope=caller.scope, identifier=arguments.identifier)
+    return backend.ingest.call(backend.ingest.stub.Locate, lookup).project_id
 
 
 def _decoded(text: str) -> bytes:

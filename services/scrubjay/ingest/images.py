@@ -16,7 +16,7 @@ from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import describe
 from scrubjay.notes import edits
 from scrubjay.notes.head import read_head
-from scrubjay.notes.images import CAPTION_TYPE, embed, is_image
+from scrubjay.notes.images import CAPTION_TYPE, embed, has_embed, is_image
 from scrubjay.notes.paths import clean_path, fold, parent_of, without_note_extension
 from scrubjay.rpc.v1.ingest_pb2 import NewImage, WriteRequest
 
@@ -29,6 +29,9 @@ def attach(changes: Changeset, note_path: str, request: WriteRequest) -> tuple[s
     spelled = folders.respell(changes.connection, changes.project, note_path)
     file = _stored(changes, spelled, request.new_image)
     relative = file.path.split("/", spelled.count("/"))[-1]
+    # A caption that was read, and is written back with its image.
+    if has_embed(request.content, relative):
+        return file.path, request.content
     alt_text = request.title or read_head(note_path, "").title
     return file.path, edits.prepend(request.content, f"{embed(alt_text, relative)}\n\n")
 

@@ -19,3 +19,9 @@ def embed(alt_text: str, relative_path: str) -> str:
     """Standard Markdown, which every viewer shows and a move repairs."""
     label = _MARKUP.sub(r"\\\g<0>", " ".join(alt_text.split()))
     return f"![{label}]({encode_destination(relative_path, '', in_angles=False)})"
+
+
+def has_embed(text: str, relative_path: str) -> bool:
+    """On a line of its own, as `embed` spells it, with any alt text."""
+    ending = embed("", relative_path).removeprefix("![")
+    return any(line.startswith("![") and line.endswith(ending) for line in text.splitlines())

@@ -21,6 +21,8 @@ MOST_PIXELS = 65_000_000
 # Only these of Pillow's decoders are ever given a user's bytes.
 _EXTENSIONS = {"PNG": ".png", "JPEG": ".jpg", "WEBP": ".webp", "GIF": ".gif"}
 _SHOWN_AS_THEY_ARE = ("PNG", "JPEG", "WEBP")
+# Enough to have every byte decoded.
+_TRIAL_EDGE = 64
 _decoding = threading.Semaphore(2)
 
 
@@ -32,9 +34,10 @@ class Shown(NamedTuple):
     stored_size: tuple[int, int]
 
 
-def extension_of(data: bytes) -> str:
-    """Reads only the header."""
-    with _opened(data) as image:
+def checked_extension(data: bytes) -> str:
+    """The first frame is decoded, since any file can begin as an image does."""
+    with _decoding, _opened(data) as image:
+        _upright(image, _TRIAL_EDGE)
         # A phone's JPEG with a depth map or a preview opens as MPO.
         return _EXTENSIONS.get(image.format or "", ".jpg")
 
