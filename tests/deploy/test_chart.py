@@ -160,6 +160,12 @@ def test_the_monitor_finds_each_service_once(production):
     assert sorted(scraped) == sorted(SERVICES)
 
 
+def test_parse_scales_for_documents_too(production):
+    metrics = production.of_kind("HorizontalPodAutoscaler")["parse"]["spec"]["metrics"]
+    labels = [each["external"]["metric"]["selector"]["matchLabels"] for each in metrics]
+    assert labels == [{"stage": "parse"}, {"stage": "extract"}]
+
+
 def test_the_adapters_query_gives_an_autoscaler_its_backlog_once(production, tmp_path):
     assert "replicas" not in production.of_kind("Deployment")["embed"]["spec"]
     [wanted] = production.of_kind("HorizontalPodAutoscaler")["embed"]["spec"]["metrics"]

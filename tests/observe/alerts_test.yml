@@ -181,6 +181,20 @@ tests:
               summary: A write has waited 10m 0s for embed.
               runbook: docs/operations.md#scrubjaywriteslagging
 
+  - name: a few scans may wait their turn, but not for half an hour
+    interval: 1m
+    input_series:
+      - {series: 'scrubjay_backlog_age_seconds{job="scrubjay", stage="extract", lane="single"}', values: 0+60x40}
+    alert_rule_test:
+      - {alertname: ScrubjayWritesLagging, eval_time: 30m, exp_alerts: []}
+      - alertname: ScrubjayWritesLagging
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, stage: extract}
+            exp_annotations:
+              summary: A write has waited 40m 0s for extract.
+              runbook: docs/operations.md#scrubjaywriteslagging
+
   - name: an import that stands still while single writes flow, and neither a long one nor none
     interval: 1m
     input_series:

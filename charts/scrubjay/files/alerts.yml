@@ -83,7 +83,10 @@ groups:
   - name: scrubjay-pipeline
     rules:
       - alert: ScrubjayWritesLagging
-        expr: max by (namespace, stage) (scrubjay_backlog_age_seconds{job="scrubjay", lane="single"}) > 120
+        # One document may rightly take two minutes, and people store several at once.
+        expr: |
+          max by (namespace, stage) (scrubjay_backlog_age_seconds{job="scrubjay", lane="single", stage!="extract"}) > 120
+          or max by (namespace, stage) (scrubjay_backlog_age_seconds{job="scrubjay", lane="single"}) > 1800
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -16,13 +16,15 @@ spec:
         name: cpu
         target: {type: Utilization, averageUtilization: {{ . }}}
     {{- end }}
-    {{- with $service.autoscaling.backlog }}
+    {{- if $service.autoscaling.backlog }}
+    {{- range ternary (list "parse" "extract") (list $name) (eq $name "parse") }}
     - type: External
       external:
         metric:
           name: scrubjay_backlog_files
-          selector: {matchLabels: {stage: {{ $name }}}}
-        target: {type: AverageValue, averageValue: "{{ int . }}"}
+          selector: {matchLabels: {stage: {{ . }}}}
+        target: {type: AverageValue, averageValue: "{{ int $service.autoscaling.backlog }}"}
+    {{- end }}
     {{- end }}
 {{- end }}
 {{- end }}
