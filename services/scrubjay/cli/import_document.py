@@ -44,7 +44,8 @@ def document(
     else:
         target = inside or path.as_posix()
     local = file if file.is_file() else None
-    show(DocumentImport(client(), chosen[0], target, local, timeout).run(), as_json)
+    is_synced = bool(inside) and not chosen[0].path
+    show(DocumentImport(client(), chosen[0], target, local, timeout, is_synced).run(), as_json)
 
 
 def _path_in(project: Project, file: Path) -> str | None:

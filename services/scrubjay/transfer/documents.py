@@ -45,6 +45,8 @@ class DocumentImport:
     # The file to store there. Without one, the project has it.
     local: Path | None
     timeout: float
+    # Whether `local` lies in a folder that `cloud sync` keeps in step with the project.
+    is_synced: bool = False
 
     def run(self) -> ImportedDocument:
         if not (format := format_of(self.path)):
@@ -57,6 +59,12 @@ class DocumentImport:
         checksum = _checksum(self.local) if self.local else stored and stored.checksum
         if not checksum:
             raise Refusal(Code.NOT_FOUND, f"{self.path} is neither a file here nor in {self.project.name}.")
+        if self.is_synced and stored and stored.checksum != checksum:
+            # This copy may be the older one, and only a sync can tell.
+            raise Refusal(
+                Code.REVISION_CONFLICT,
+                f"{self.path} differs from the server's. Run `scrubjay cloud sync`, then import again.",
+            )
         done = partial(ImportedDocument, source=self.path, file_path=f"{self.path}.md")
         is_current = note is not None and source_checksum(note.content) == checksum
         if note and not is_current and not is_as_written(note.content):
@@ -75,7 +83,8 @@ class DocumentImport:
         )
         blob = self.client.upload(self.project.id, [text.encode()])
         self._put(f"{source.file_path}.md", blob.checksum, note)
-        return done(action="updated" if note else "created", warnings=source.warnings)
+        warnings = source.warnings + ["The note reaches this folder with its next sync."] * self.is_synced
+        return done(action="updated" if note else "created", warnings=warnings)
 
     def _store(self, local: Path, stored: Note | None, note: Note | None) -> None:
         if stored and not (note and source_checksum(note.content) == stored.checksum):
