@@ -4,11 +4,13 @@ import os
 import sqlite3
 from base64 import b64decode
 from contextlib import closing
+from hashlib import sha256
 
 import pytest
 
 from devtools.programs import program
 from scrubjay.api.doctor import DOCTOR
+from scrubjay.api.journal import COMMIT
 from tests.backup.archives import as_project, load, put_large, save
 from tests.documents.samples import best, problems, sample, samples
 from tests.support.project import write_files
@@ -116,6 +118,18 @@ def test_notes_are_written_and_found_while_a_document_is_being_read(new_home):
     wait_until(lambda: project.found("winter vegetables", "semantic")[:1] == ["Leeks.md"])
     reply = project.call("search", query="november", mode="text")
     assert (len(reply["results"]), reply["fresh"], project.status().pending["extract"]) == (1, False, 1)
+
+
+@pytest.mark.full
+def test_a_document_may_change_or_go_while_it_is_being_read(project):
+    old = b"<p>Sorrel</p>" * 5000
+    project.put({"old.html": old, "gone.html": "<p>Salsify</p>" * 5000})
+    wait_until(lambda: project.status().pending["extract"])
+    project.call("delete", identifier="gone.html")
+    new = {"action": "put", "path": "old.html", "content": b"Leeks", "base_checksum": sha256(old).hexdigest()}
+    project.product.rest(COMMIT, project=project.id, changes=[new])
+    assert problems(project) == {}
+    assert [project.found(word) for word in ("sorrel", "salsify", "leeks")] == [[], [], ["old.html"]]
 
 
 @pytest.mark.full

@@ -62,18 +62,31 @@ def test_word_keeps_headings_and_tables():
 
 @pytest.mark.parametrize(
     ("encoding", "declared"),
-    [("utf-8", ""), ("utf-8-sig", ""), ("utf-16", ""), ("cp1252", ""), ("mac-roman", "macintosh")],
+    [
+        *((encoding, "") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        *[("mac-roman", "macintosh"), ("cp1252", "ISO-8859-1"), ("utf-8", "utf-16")],
+    ],
 )
 def test_html_gives_what_a_reader_sees(encoding, declared):
     meta = f'<meta charset="{declared}">' * bool(declared)
     page = (
         f"<html><head>{meta}<style>p {{}}</style><script>hidden()</script></head>\r\n"
-        "<h1>Café</h1><!-- aside -->"
+        "<h1>“Café”</h1><!-- aside -->"
         "<p>Crème <b>fra</b>îche &amp; <a href='x.md'>snake_case</a>"
         "<img src='a.png' alt='a jar'><pre># code</pre>"
     )
-    expected = "# Café\n\nCrème fraîche & snake_case a jar\n\n    # code"
+    expected = "# “Café”\n\nCrème fraîche & snake_case a jar\n\n    # code"
     assert list(read_html(page.encode(encoding), None)) == [expected]
+
+
+def test_the_words_of_a_page_without_white_space_stay_apart():
+    page = b"<header>a</header><nav>b</nav><main>c<hr>d<select><option>e<option>f</select></main>g"
+    assert next(read_html(page, None)).split() == [*"abcdefg"]
+
+
+def test_a_page_that_never_closes_its_tags_is_read_to_the_end():
+    found = read("old.html", b"<font>word<br>" * 600 + b"last")
+    assert (found.problem, found.text.split()) == (None, ["word"] * 600 + ["last"])
 
 
 @pytest.mark.parametrize(

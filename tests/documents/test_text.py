@@ -50,6 +50,7 @@ def rows_of(data):
         *(CLEAN.replace("\n", end).encode() for end in ("\r\n", "\r", "\n\n", "\n,,\n", ",,\n")),
         *(SEMICOLONS.replace(";", separator).encode() for separator in (";", "\t", "|", "; ")),
         f"sep=;\r\n{SEMICOLONS}".encode("utf-8-sig"),
+        f"sep=;;;\n{SEMICOLONS}".encode(),
         CLEAN.rstrip().encode(),
     ],
 )
@@ -58,7 +59,8 @@ def test_a_csv_file_gives_the_same_rows_however_it_was_saved(data):
 
 
 @pytest.mark.parametrize(
-    "above", ["Harvest\n\n", "Harvest, by bed\n", "Harvest;;\n;;\n", "Kept by;the club;\n"]
+    "above",
+    ["Harvest\n\n", "Harvest, by bed\n", "Harvest;;\n;;\n", "Kept by;the club;\n", "Harvest;;14.03.2026\n"],
 )
 def test_a_title_is_kept_and_is_not_the_header(above):
     assert rows_of((above + SEMICOLONS).encode())[1:] == ROWS
@@ -71,6 +73,10 @@ def test_a_title_is_kept_and_is_not_the_header(above):
         (",2025,2026\nKale,2,3\n", "Kale | 2025: 2 | 2026: 3"),
         ("Crop;Kilos\nLeeks;1,5\nKale;2,5\n", "Crop: Kale | Kilos: 2,5"),
         ("Crop\nKale\n", "Kale"),
+        (
+            "Account,Current\nHolder,Ann\nBranch,Leeds\n\nDay,Payee,Sum,Memo\nMonday,Baker,4,Bread\n",
+            "Day: Monday | Payee: Baker | Sum: 4 | Memo: Bread",
+        ),
         ("Crop,Kilos\nLeeks,1\nKale,2,late\n", "Crop: Kale | Kilos: 2 | late"),
     ],
 )

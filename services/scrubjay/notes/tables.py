@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from io import StringIO
 from itertools import chain, islice, zip_longest
+from statistics import median_high
 from typing import TYPE_CHECKING, NamedTuple
 
 from scrubjay.notes.lines import BOM
@@ -21,7 +22,7 @@ _SAMPLE_ROWS = 50
 _LONGEST_HEADER = 60
 # Years head columns; other numbers, dates and amounts do not.
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d\Z)[\W\d]*\d[\W\d]*")
-_EXCELS_HINT = re.compile(r'"?sep=(.)"?(?:\r\n?|\n)', re.IGNORECASE)
+_EXCELS_HINT = re.compile(r'"?sep=([^"\r\n])"?\1*(?:\r\n?|\n)', re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -75,9 +76,21 @@ def _header_of(rows: list[list[str]]) -> list[str] | None:
     wide = [(row, columns) for row, columns in filled if len(columns) > 1]
     if not wide:
         return None
-    usual = sorted(len(columns) for _, columns in wide)[len(wide) // 2]
-    edge = sorted(columns[-1] for _, columns in wide)[len(wide) // 2]
+    # Each cell has a vote, since a statement may have more lines of particulars than rows.
+    usual = median_high(len(columns) for _, columns in wide for _ in columns)
+    edge = median_high(columns[-1] for _, columns in wide for _ in columns)
     # The corner above a column of row names is often empty.
-    spanning = (row for row, columns in wide if columns[-1] >= edge and len(columns) >= usual - 1)
-    header = next(spanning, None)
-    return None if header is None or any(map(_FIGURE.fullmatch, header)) else header
+    spanning = [row for row, columns in wide if columns[-1] >= edge and len(columns) >= usual - 1]
+    if len(spanning) > 2 and _is_title(*spanning[:3]):
+        return spanning[1]
+    return spanning[0] if spanning and not _has_figures(spanning[0]) else None
+
+
+def _is_title(row: list[str], second: list[str], third: list[str]) -> bool:
+    """A title with a date at the far side spans the table too, but a fuller row heads the figures."""
+    is_sparser = sum(map(bool, row)) < sum(map(bool, second))
+    return is_sparser and bool(row[0]) and not _has_figures(second) and _has_figures(third)
+
+
+def _has_figures(row: list[str]) -> bool:
+    return any(map(_FIGURE.fullmatch, row))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -25,7 +26,10 @@ from scrubjay.runtime.settings import Settings
 
 _LIBRARIES = ("pypdfium2", "mammoth", "markdownify", "pptx", "python_calamine")
 # No key or password reaches a process that opens other people's files.
-_INHERITED = ("PATH", "PYTHON", "LANG", "LC_", "LD_", "DYLD_", "HOME", "SYSTEMROOT", "APPDATA", "TESSDATA")
+_INHERITED = re.compile(
+    r"PATH|HOME|LANG|LC_(ALL|CTYPE)|(DY)?LD_(FALLBACK_)?LIBRARY_PATH|SYSTEMROOT|APPDATA|TESSDATA_PREFIX"
+    r"|PYTHON(PATH|HOME|USERBASE|NOUSERSITE|DONTWRITEBYTECODE|PYCACHEPREFIX)"
+)
 
 
 def tesseract(settings: Settings) -> str:
@@ -56,6 +60,9 @@ def extract(
         source.writelines(content)
         source.seek(0)
         status = _run(job, source, output, background)
+        if status == -signal.SIGTERM:
+            # A service manager signals all of a service's processes. That says nothing about the file.
+            raise Unavailable("A document's reader was told to stop.")
         output.seek(0)
         said = [json.loads(line) for line in output if line.endswith(b"}\n")]
     problem = next((each["problem"] for each in said if "problem" in each), None)
@@ -78,9 +85,9 @@ def extract(
 def _run(job: Job, source: IO[bytes], output: IO[bytes], background: Background) -> int | None:
     """The exit status, or None when time ran out."""
     background.beat(job.seconds)
-    env = {name: value for name, value in os.environ.items() if name.upper().startswith(_INHERITED)}
+    env = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name.upper())}
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", "scrubjay.parse.readers", json.dumps(asdict(job))],
+        [sys.executable, "-P", "-m", "scrubjay.parse.readers", json.dumps(asdict(job)), str(os.getpid())],
         stdin=source,
         stdout=output,
         stderr=subprocess.DEVNULL,

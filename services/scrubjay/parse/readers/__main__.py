@@ -5,6 +5,8 @@ import math
 import os
 import signal
 import sys
+import threading
+import time
 from contextlib import suppress
 from importlib import import_module
 
@@ -21,19 +23,24 @@ _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
 
 def main() -> None:
     job = Job(**json.loads(sys.argv[1]))
-    _limit(job)
+    _limit(job, server=int(sys.argv[2]))
     if problem := _problem_reading(job):
         _say(problem=problem)
     if job.used_ocr:
         _say(used_ocr=True)
 
 
-def _limit(job: Job) -> None:
+def _limit(job: Job, server: int) -> None:
+    # In an old web page, each tag that is left open nests all that follows it.
+    sys.setrecursionlimit(20_000)
     if sys.platform != "win32":
         import resource
 
         os.nice(10)
-        # The parent ends this process sooner, unless it was killed itself.
+        # A stack counts against the limit on memory.
+        threading.stack_size(512 * 1024)
+        threading.Thread(target=_end_with, args=[server], daemon=True).start()
+        # For native code that never lets that thread run.
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(math.ceil(job.seconds) + 5)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -41,6 +48,13 @@ def _limit(job: Job) -> None:
         # It is refused when the system's own limit is lower, and on macOS.
         with suppress(ValueError):
             resource.setrlimit(resource.RLIMIT_DATA, (job.memory_bytes, job.memory_bytes))
+
+
+def _end_with(server: int) -> None:
+    """A server that is killed cannot end this process, or the Tesseract in its group."""
+    while os.getppid() == server:
+        time.sleep(0.2)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _problem_reading(job: Job) -> str | None:

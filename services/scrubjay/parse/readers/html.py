@@ -12,7 +12,14 @@ from scrubjay.notes.encoding import decode_text_file
 from scrubjay.notes.extracted import literal
 from scrubjay.parse.readers import Job
 
-_INLINE = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "hr", "video"]
+_INLINE = ["a", "b", "strong", "i", "em", "code", "kbd", "samp", "video"]
+# The converter knows none of these, and would run their words together.
+_SET_APART = (
+    "address aside button center details dialog fieldset figure footer form header hgroup label legend "
+    "main nav noscript option summary textarea"
+)
+# Browsers take neither at its word: such a page has Windows-1252's quotes, or is UTF-8.
+_MISNOMER = re.compile(r"(us-)?ascii|iso.?8859.1|latin.?1|utf.?(16|32).*|unicode")
 
 
 class _Converter(MarkdownConverter):
@@ -21,6 +28,9 @@ class _Converter(MarkdownConverter):
 
     def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         return literal(f" {el.get('alt', '')} ")
+
+    def convert_hr(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return "\n\n"
 
     def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """Indented, since the code may hold a fence."""
@@ -31,14 +41,16 @@ class _Converter(MarkdownConverter):
 
 
 def read(data: bytes, _job: Job) -> Iterator[str]:
-    declares_encoding = EncodingDetector.find_declared_encoding(data, is_html=True)
-    yield text_of(data if declares_encoding else decode_text_file(data))
+    declared = EncodingDetector.find_declared_encoding(data, is_html=True)
+    yield text_of(data if declared and not _MISNOMER.fullmatch(declared) else decode_text_file(data))
 
 
 def text_of(html: bytes | str) -> str:
     page = BeautifulSoup(html, "lxml")
     for unseen in page(["script", "style", "template", "svg"]):
         unseen.decompose()
+    for block in page(_SET_APART.split()):
+        block.name = "div"
     converter = _Converter(heading_style="atx", bullets="-", strip=_INLINE, table_infer_header=True)
     text = re.sub(r"[ \t\r]+$", "", converter.convert_soup(page), flags=re.MULTILINE)
     return re.sub(r"\n{3,}", "\n\n", text).strip("\n")
