@@ -171,6 +171,7 @@ def attempts(known):
         "delete": [{"identifier": name} for name in ["ledger#^theirs", *names[1:]]]
         + [{"path": "hr", "recursive": True}],
         "apply_tidy": [{}, {"path": "hr"}],
+        "search_times": [{}],
         "undo": [{"key": "owner", "since": "1d"}, {"commit": "unknown"}],
         "create_snapshot": [{}],
         "restore_snapshot": [{"snapshot": "mark", "delete_new": True}],

@@ -27,7 +27,11 @@ def _fields(known):
         # History
         #
         # Graph and health
-        #
+        "GET /p/{project}/graph": [{}],
+        "GET /n/{note}/graph": [{"depth": 3}],
+        "GET /p/{project}/health": [{}],
+        "GET /p/{project}/health/now": [{}],
+        "GET /p/{project}/health/tidy": [{}],
         # Administration
         #
     }

@@ -19,6 +19,11 @@ class Problem(Reply):
         return f"{self.file_path}: {self.reason}".replace("\n", "\\x0a")
 
 
+class FileProblem(Problem):
+    id: OptionalText = None
+    parked: bool = Field(default=False, description="A stage has failed on it too often, and gave up.")
+
+
 class FolderStatus(Reply):
     path: str
     syncing: bool = Field(description="A scan is running, or changes wait to be copied.")
@@ -31,7 +36,7 @@ class ProjectStatus(Reply):
     name: str
     files: int
     pending: dict[str, int] = Field(description="Files that each stage has yet to take.")
-    problems: list[Problem] = Field(
+    problems: list[FileProblem] = Field(
         description="Parked files, unread documents and frontmatter, and permalink clashes."
     )
     folder: FolderStatus | None = None
@@ -44,7 +49,7 @@ class ProjectStatus(Reply):
         lines = [f"{self.name}: {self.files} files, {waiting or 'indexed'}"]
         if choice := describe_choice(self.read_only, self.include, self.exclude):
             lines.append(f"  {choice}")
-        problems = self.problems
+        problems: list[Problem] = [*self.problems]
         if self.folder:
             lines.append(f"  folder: {self.folder.path}{' (syncing)' if self.folder.syncing else ''}")
             lines += [f"  held: {self.folder.held}"] if self.folder.held else []
@@ -66,6 +71,13 @@ class StatusReply(Reply):
         return "\n".join(
             lines + [f"{stage} is unavailable: {why}" for stage, why in self.unavailable.items()]
         )
+
+
+class SearchTimes(Reply):
+    milliseconds: list[float] = Field(
+        description="Oldest first. Of answered searches and recalls of this project alone, by callers who "
+        "may see the same folders. Each gateway replica keeps its own, until it stops."
+    )
 
 
 class Rescan(InProject):
@@ -110,6 +122,9 @@ class Rescanned(Done):
 
 
 STATUS = Operation("status", Status, StatusReply, "Show indexing progress and problems.", read_only=True)
+SEARCH_TIMES = Operation(
+    "search_times", InProject, SearchTimes, "How long a project's latest searches took.", read_only=True
+)
 RESCAN = Operation(
     "rescan", Rescan, Rescanned, "Compare bound folders with their projects now.", idempotent=True
 )

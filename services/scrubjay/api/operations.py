@@ -61,6 +61,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     tidying.TIDY,
     tidying.APPLY_TIDY,
     health.STATUS,
+    health.SEARCH_TIMES,
     project_info.PROJECT_INFO,
     doctor.DOCTOR,
     health.RESCAN,

@@ -50,6 +50,7 @@ class NoteCluster(Reply):
 
 
 class ListedFact(Reply):
+    note_id: OptionalText = None
     file_path: str
     line: int
     category: OptionalText
@@ -72,6 +73,7 @@ class FactCluster(Reply):
 
 
 class BrokenLink(Reply):
+    note_id: OptionalText = Field(default=None, description="Of the note that holds the link.")
     file_path: str
     line: int
     target: str

@@ -20,6 +20,7 @@ from scrubjay.api.health import FolderStatus, Problem, Rescanned
 from scrubjay.catalog.database import Catalog
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.gate import Gate
+from scrubjay.gateway.search_times import SearchTimes
 from scrubjay.rpc.v1.backup_pb2_grpc import BackupServiceStub
 from scrubjay.rpc.v1.ingest_pb2_grpc import IngestServiceStub
 from scrubjay.rpc.v1.search_pb2_grpc import SearchServiceStub
@@ -66,6 +67,7 @@ class Backend:
     first_folder: Path | None = None
     first_project_lock: threading.Lock = field(default_factory=threading.Lock)
     stopping: threading.Event = field(default_factory=threading.Event)
+    search_times: SearchTimes = field(default_factory=SearchTimes)
 
     def mutate(
         self, method: grpc.UnaryUnaryMultiCallable[Request, Response], request: Request, request_id: str

@@ -34,6 +34,11 @@ def status(backend: Backend, caller: Caller, arguments: health.Status) -> health
     return reply
 
 
+def search_times(backend: Backend, caller: Caller, arguments: InProject) -> health.SearchTimes:
+    project = named_project(backend, caller, arguments.project)
+    return health.SearchTimes(milliseconds=backend.search_times.latest(caller.scope, project.id))
+
+
 def project_info(backend: Backend, caller: Caller, arguments: InProject) -> ProjectInfo:
     project = named_project(backend, caller, arguments.project).id
     request = StatisticsRequest(scope=caller.scope, project=project)

@@ -57,6 +57,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "bind_folder": projects.bind_folder,
     "remove_project": projects.remove,
     "status": health.status,
+    "search_times": health.search_times,
     "project_info": health.project_info,
     "doctor": doctor.examine,
     "rescan": health.rescan,

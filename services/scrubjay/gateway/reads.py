@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import cache
 
 from scrubjay.api import context, finding, manual, reading, search
@@ -31,7 +32,10 @@ def find_passages(backend: Backend, caller: Caller, arguments: search.Search) ->
     require_page(arguments, backend.settings)
     require_query(backend, arguments.query)
     request = to_request(search_pb2.SearchRequest, caller, arguments)
+    started = time.monotonic()
     response = backend.search.call(backend.search.stub.Search, request)
+    if arguments.query:
+        backend.search_times.record(caller.scope, response.project_ids, time.monotonic() - started)
     return checked_hits(backend, caller, response, arguments.page)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from scrubjay.api.recall import Recall, Recalled
 from scrubjay.api.search import Hit
 from scrubjay.gateway.access import Caller
@@ -19,7 +21,9 @@ def recall(backend: Backend, caller: Caller, arguments: Recall) -> Recalled:
     require_query(backend, arguments.query)
     search = to_request(SearchRequest, caller, arguments, mode="hybrid", items="passages")
     request = RecallRequest(search=search, max_tokens=arguments.max_tokens)
+    started = time.monotonic()
     response = backend.search.call(backend.search.stub.Recall, request)
+    backend.search_times.record(caller.scope, response.found.project_ids, time.monotonic() - started)
     found = checked_hits(backend, caller, response.found)
     empty = Recalled(
         items=[],

@@ -16,26 +16,26 @@ MOST = 200
 
 
 def problems_of(connection: Connection, project: Project) -> Iterator[Finding]:
-    paths = _paths(project)
+    paths = _paths(project).add_columns(files.c.id)
     parked = paths.add_columns(backlog.c.stage, backlog.c.error).join(
         backlog, backlog.c.file_id == files.c.id
     )
-    for path, stage, error in connection.execute(parked.where(is_parked())):
+    for path, file_id, stage, error in connection.execute(parked.where(is_parked())):
         cause = error or "the service stopped each time it took this file"
         problem = f"Parked at {stage}: {cause}. Edit it or run `scrubjay reindex`."
-        yield Finding(kind="parked", file_path=path, problem=problem)
+        yield Finding(kind="parked", file_path=path, file_id=file_id, problem=problem)
 
     unread = paths.add_columns(properties.c.problem).join(properties, properties.c.file_id == files.c.id)
-    for path, problem in connection.execute(unread.where(properties.c.problem.is_not(None))):
-        yield Finding(kind="note", file_path=path, problem=problem)
+    for path, file_id, problem in connection.execute(unread.where(properties.c.problem.is_not(None))):
+        yield Finding(kind="note", file_path=path, file_id=file_id, problem=problem)
 
     shared = project.reach.narrow(select(files.c.permalink).where(files.c.project_id == project.id))
     shared = shared.group_by(files.c.permalink).having(func.count() > 1).correlate(None)
-    for path, permalink in connection.execute(
+    for path, file_id, permalink in connection.execute(
         paths.add_columns(files.c.permalink).where(files.c.permalink.in_(shared))
     ):
         problem = f"Another file has its permalink, {permalink}. Use its path."
-        yield Finding(kind="note", file_path=path, problem=problem)
+        yield Finding(kind="note", file_path=path, file_id=file_id, problem=problem)
 
 
 def secrets_of(connection: Connection, project: Project) -> Iterator[Finding]:

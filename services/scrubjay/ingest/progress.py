@@ -13,6 +13,7 @@ from scrubjay.catalog.tables import backlog, embeddings, extractions, files
 from scrubjay.ingest.problems import problems_of
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.rpc.v1.common_pb2 import Finding
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ def progress(store: Store, request: pb.ProgressRequest) -> pb.ProgressResponse:
                 name=project.name,
                 files=_file_count(connection, project),
                 pending=dict.fromkeys(Stage, 0) | dict(connection.execute(by_stage).all()),
-                problems=[pb.Problem(file_path=each.file_path, reason=each.problem) for each in found],
+                problems=map(_problem, found),
                 read_only=project.is_read_only,
                 include=project.include,
                 exclude=project.exclude,
@@ -58,6 +59,11 @@ def reindex(store: Store, request: pb.ReindexRequest) -> pb.ReindexResponse:
             mark_stale(connection, extractions.c.project_id.in_(ids) & may_improve)
         enqueue_projects(connection, Stage.PARSE if everything or request.search else Stage.EMBED, ids)
         return pb.ReindexResponse(files=sum(_file_count(connection, project) for project in projects))
+
+
+def _problem(found: Finding) -> pb.Problem:
+    parked = found.kind == "parked"
+    return pb.Problem(id=found.file_id, file_path=found.file_path, reason=found.problem, parked=parked)
 
 
 def _files(project: Project, column: ColumnElement[T]) -> Select[T]:

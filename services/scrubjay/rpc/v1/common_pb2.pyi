@@ -131,10 +131,13 @@ class Finding(_message.Message):
     FILE_PATH_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
     CHECKSUM_FIELD_NUMBER: _builtins.int
+    FILE_ID_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     file_path: _builtins.str
     problem: _builtins.str
     checksum: _builtins.str
+    file_id: _builtins.str
+    """Only for what `status` lists too."""
     def __init__(
         self,
         *,
@@ -142,10 +145,11 @@ class Finding(_message.Message):
         file_path: _builtins.str = ...,
         problem: _builtins.str = ...,
         checksum: _builtins.str = ...,
+        file_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["checksum", b"checksum", "file_path", b"file_path", "kind", b"kind", "problem", b"problem"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["checksum", b"checksum", "file_id", b"file_id", "file_path", b"file_path", "kind", b"kind", "problem", b"problem"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

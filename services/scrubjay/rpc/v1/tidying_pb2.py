@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from scrubjay.rpc.v1 import common_pb2 as scrubjay_dot_rpc_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dscrubjay/rpc/v1/tidying.proto\x12\x0fscrubjay.rpc.v1\x1a\x1cscrubjay/rpc/v1/common.proto\"b\n\x0bTidyRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\x05\"_\n\rDuplicateNote\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x11\n\tonly_here\x18\x03 \x01(\t\"[\n\x0bNoteCluster\x12-\n\x05notes\x18\x01 \x03(\x0b\x32\x1e.scrubjay.rpc.v1.DuplicateNote\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12\x0f\n\x07summary\x18\x03 \x03(\t\"[\n\nListedFact\x12\x11\n\tfile_path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x10\n\x08\x63\x61tegory\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0c\n\x04\x66\x61\x63t\x18\x05 \x01(\t\"i\n\x0b\x46\x61\x63tCluster\x12*\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.ListedFact\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x66ixable\x18\x04 \x01(\x08\"r\n\nBrokenLink\x12\x11\n\tfile_path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x12\n\nsuggestion\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x0f\n\x07\x66ixable\x18\x06 \x01(\x08\"C\n\x07\x45xpired\x12)\n\x04what\x18\x01 \x01(\x0b\x32\x1b.scrubjay.rpc.v1.ListedFact\x12\r\n\x05\x65nded\x18\x02 \x01(\t\"}\n\rSuggestedLink\x12\x11\n\tfile_path\x18\x01 \x01(\t\x12\x13\n\x0btarget_path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\x05\x12\x0f\n\x07mention\x18\x04 \x01(\t\x12\x14\n\x0cshared_words\x18\x05 \x03(\t\x12\x0f\n\x07\x66ixable\x18\x06 \x01(\x08\"\x91\x05\n\x0cTidyResponse\x12\x0f\n\x07project\x18\x01 \x01(\t\x12\r\n\x05notes\x18\x02 \x01(\x05\x12\x39\n\x06\x63ounts\x18\x03 \x03(\x0b\x32).scrubjay.rpc.v1.TidyResponse.CountsEntry\x12;\n\x07\x66ixable\x18\x04 \x03(\x0b\x32*.scrubjay.rpc.v1.TidyResponse.FixableEntry\x12\x35\n\x0f\x64uplicate_notes\x18\x05 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.NoteCluster\x12\x35\n\x0f\x64uplicate_facts\x18\x06 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.FactCluster\x12\x31\n\x0c\x62roken_links\x18\x07 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.BrokenLink\x12\x38\n\x13missing_attachments\x18\x08 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.BrokenLink\x12*\n\x07orphans\x18\t \x03(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12)\n\x07\x65xpired\x18\n \x03(\x0b\x32\x18.scrubjay.rpc.v1.Expired\x12\x37\n\x0fsuggested_links\x18\x0b \x03(\x0b\x32\x1e.scrubjay.rpc.v1.SuggestedLink\x12\r\n\x05\x66resh\x18\x0c \x01(\x08\x12\x10\n\x08warnings\x18\r \x03(\t\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1a.\n\x0c\x46ixableEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"e\n\x0fPlanTidyRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x0c\n\x04only\x18\x04 \x03(\t\"Q\n\tNewTarget\x12\x0f\n\x07written\x18\x01 \x01(\t\x12\x10\n\x08markdown\x18\x02 \x01(\x08\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x11\n\ttarget_id\x18\x04 \x01(\t\"\x9e\x01\n\x08NotePlan\x12\x0f\n\x07\x66ile_id\x18\x01 \x01(\t\x12\x10\n\x08\x63hecksum\x18\x02 \x01(\t\x12\x14\n\x0c\x66old_repeats\x18\x03 \x01(\x08\x12+\n\x07repairs\x18\x04 \x03(\x0b\x32\x1a.scrubjay.rpc.v1.NewTarget\x12,\n\x08mentions\x18\x05 \x03(\x0b\x32\x1a.scrubjay.rpc.v1.NewTarget\"N\n\x10PlanTidyResponse\x12(\n\x05plans\x18\x01 \x03(\x0b\x32\x19.scrubjay.rpc.v1.NotePlan\x12\x10\n\x08warnings\x18\x02 \x03(\t\"\xb5\x01\n\x10\x41pplyTidyRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\x12\x0c\n\x04path\x18\x05 \x01(\t\x12\x0c\n\x04only\x18\x06 \x03(\t\x12(\n\x05plans\x18\x07 \x03(\x0b\x32\x19.scrubjay.rpc.v1.NotePlan\"K\n\nTidyChange\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\tfile_path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\x05\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\"\xd0\x01\n\x11\x41pplyTidyResponse\x12\x0f\n\x07project\x18\x01 \x01(\t\x12,\n\x07\x63hanges\x18\x02 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.TidyChange\x12>\n\x06\x63ounts\x18\x03 \x03(\x0b\x32..scrubjay.rpc.v1.ApplyTidyResponse.CountsEntry\x12\r\n\x05\x66iles\x18\x04 \x01(\x05\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dscrubjay/rpc/v1/tidying.proto\x12\x0fscrubjay.rpc.v1\x1a\x1cscrubjay/rpc/v1/common.proto\"b\n\x0bTidyRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\x05\"_\n\rDuplicateNote\x12\'\n\x04note\x18\x01 \x01(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x11\n\tonly_here\x18\x03 \x01(\t\"[\n\x0bNoteCluster\x12-\n\x05notes\x18\x01 \x03(\x0b\x32\x1e.scrubjay.rpc.v1.DuplicateNote\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12\x0f\n\x07summary\x18\x03 \x03(\t\"l\n\nListedFact\x12\x11\n\tfile_path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x10\n\x08\x63\x61tegory\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0c\n\x04\x66\x61\x63t\x18\x05 \x01(\t\x12\x0f\n\x07note_id\x18\x06 \x01(\t\"i\n\x0b\x46\x61\x63tCluster\x12*\n\x05\x66\x61\x63ts\x18\x01 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.ListedFact\x12\x0c\n\x04size\x18\x02 \x01(\x05\x12\x0f\n\x07summary\x18\x03 \x01(\t\x12\x0f\n\x07\x66ixable\x18\x04 \x01(\x08\"\x83\x01\n\nBrokenLink\x12\x11\n\tfile_path\x18\x01 \x01(\t\x12\x0c\n\x04line\x18\x02 \x01(\x05\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x12\n\nsuggestion\x18\x04 \x01(\t\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x0f\n\x07\x66ixable\x18\x06 \x01(\x08\x12\x0f\n\x07note_id\x18\x07 \x01(\t\"C\n\x07\x45xpired\x12)\n\x04what\x18\x01 \x01(\x0b\x32\x1b.scrubjay.rpc.v1.ListedFact\x12\r\n\x05\x65nded\x18\x02 \x01(\t\"}\n\rSuggestedLink\x12\x11\n\tfile_path\x18\x01 \x01(\t\x12\x13\n\x0btarget_path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\x05\x12\x0f\n\x07mention\x18\x04 \x01(\t\x12\x14\n\x0cshared_words\x18\x05 \x03(\t\x12\x0f\n\x07\x66ixable\x18\x06 \x01(\x08\"\x91\x05\n\x0cTidyResponse\x12\x0f\n\x07project\x18\x01 \x01(\t\x12\r\n\x05notes\x18\x02 \x01(\x05\x12\x39\n\x06\x63ounts\x18\x03 \x03(\x0b\x32).scrubjay.rpc.v1.TidyResponse.CountsEntry\x12;\n\x07\x66ixable\x18\x04 \x03(\x0b\x32*.scrubjay.rpc.v1.TidyResponse.FixableEntry\x12\x35\n\x0f\x64uplicate_notes\x18\x05 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.NoteCluster\x12\x35\n\x0f\x64uplicate_facts\x18\x06 \x03(\x0b\x32\x1c.scrubjay.rpc.v1.FactCluster\x12\x31\n\x0c\x62roken_links\x18\x07 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.BrokenLink\x12\x38\n\x13missing_attachments\x18\x08 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.BrokenLink\x12*\n\x07orphans\x18\t \x03(\x0b\x32\x19.scrubjay.rpc.v1.NoteKeys\x12)\n\x07\x65xpired\x18\n \x03(\x0b\x32\x18.scrubjay.rpc.v1.Expired\x12\x37\n\x0fsuggested_links\x18\x0b \x03(\x0b\x32\x1e.scrubjay.rpc.v1.SuggestedLink\x12\r\n\x05\x66resh\x18\x0c \x01(\x08\x12\x10\n\x08warnings\x18\r \x03(\t\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x1a.\n\x0c\x46ixableEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"e\n\x0fPlanTidyRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x0c\n\x04path\x18\x03 \x01(\t\x12\x0c\n\x04only\x18\x04 \x03(\t\"Q\n\tNewTarget\x12\x0f\n\x07written\x18\x01 \x01(\t\x12\x10\n\x08markdown\x18\x02 \x01(\x08\x12\x0e\n\x06target\x18\x03 \x01(\t\x12\x11\n\ttarget_id\x18\x04 \x01(\t\"\x9e\x01\n\x08NotePlan\x12\x0f\n\x07\x66ile_id\x18\x01 \x01(\t\x12\x10\n\x08\x63hecksum\x18\x02 \x01(\t\x12\x14\n\x0c\x66old_repeats\x18\x03 \x01(\x08\x12+\n\x07repairs\x18\x04 \x03(\x0b\x32\x1a.scrubjay.rpc.v1.NewTarget\x12,\n\x08mentions\x18\x05 \x03(\x0b\x32\x1a.scrubjay.rpc.v1.NewTarget\"N\n\x10PlanTidyResponse\x12(\n\x05plans\x18\x01 \x03(\x0b\x32\x19.scrubjay.rpc.v1.NotePlan\x12\x10\n\x08warnings\x18\x02 \x03(\t\"\xb5\x01\n\x10\x41pplyTidyRequest\x12%\n\x05scope\x18\x01 \x01(\x0b\x32\x16.scrubjay.rpc.v1.Scope\x12\x0f\n\x07project\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0f\n\x07\x64ry_run\x18\x04 \x01(\x08\x12\x0c\n\x04path\x18\x05 \x01(\t\x12\x0c\n\x04only\x18\x06 \x03(\t\x12(\n\x05plans\x18\x07 \x03(\x0b\x32\x19.scrubjay.rpc.v1.NotePlan\"K\n\nTidyChange\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x11\n\tfile_path\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\x05\x12\x0e\n\x06\x64\x65tail\x18\x04 \x01(\t\"\xd0\x01\n\x11\x41pplyTidyResponse\x12\x0f\n\x07project\x18\x01 \x01(\t\x12,\n\x07\x63hanges\x18\x02 \x03(\x0b\x32\x1b.scrubjay.rpc.v1.TidyChange\x12>\n\x06\x63ounts\x18\x03 \x03(\x0b\x32..scrubjay.rpc.v1.ApplyTidyResponse.CountsEntry\x12\r\n\x05\x66iles\x18\x04 \x01(\x05\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,35 +45,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_NOTECLUSTER']._serialized_start=277
   _globals['_NOTECLUSTER']._serialized_end=368
   _globals['_LISTEDFACT']._serialized_start=370
-  _globals['_LISTEDFACT']._serialized_end=461
-  _globals['_FACTCLUSTER']._serialized_start=463
-  _globals['_FACTCLUSTER']._serialized_end=568
-  _globals['_BROKENLINK']._serialized_start=570
-  _globals['_BROKENLINK']._serialized_end=684
-  _globals['_EXPIRED']._serialized_start=686
-  _globals['_EXPIRED']._serialized_end=753
-  _globals['_SUGGESTEDLINK']._serialized_start=755
-  _globals['_SUGGESTEDLINK']._serialized_end=880
-  _globals['_TIDYRESPONSE']._serialized_start=883
-  _globals['_TIDYRESPONSE']._serialized_end=1540
-  _globals['_TIDYRESPONSE_COUNTSENTRY']._serialized_start=1447
-  _globals['_TIDYRESPONSE_COUNTSENTRY']._serialized_end=1492
-  _globals['_TIDYRESPONSE_FIXABLEENTRY']._serialized_start=1494
-  _globals['_TIDYRESPONSE_FIXABLEENTRY']._serialized_end=1540
-  _globals['_PLANTIDYREQUEST']._serialized_start=1542
-  _globals['_PLANTIDYREQUEST']._serialized_end=1643
-  _globals['_NEWTARGET']._serialized_start=1645
-  _globals['_NEWTARGET']._serialized_end=1726
-  _globals['_NOTEPLAN']._serialized_start=1729
-  _globals['_NOTEPLAN']._serialized_end=1887
-  _globals['_PLANTIDYRESPONSE']._serialized_start=1889
-  _globals['_PLANTIDYRESPONSE']._serialized_end=1967
-  _globals['_APPLYTIDYREQUEST']._serialized_start=1970
-  _globals['_APPLYTIDYREQUEST']._serialized_end=2151
-  _globals['_TIDYCHANGE']._serialized_start=2153
-  _globals['_TIDYCHANGE']._serialized_end=2228
-  _globals['_APPLYTIDYRESPONSE']._serialized_start=2231
-  _globals['_APPLYTIDYRESPONSE']._serialized_end=2439
-  _globals['_APPLYTIDYRESPONSE_COUNTSENTRY']._serialized_start=1447
-  _globals['_APPLYTIDYRESPONSE_COUNTSENTRY']._serialized_end=1492
+  _globals['_LISTEDFACT']._serialized_end=478
+  _globals['_FACTCLUSTER']._serialized_start=480
+  _globals['_FACTCLUSTER']._serialized_end=585
+  _globals['_BROKENLINK']._serialized_start=588
+  _globals['_BROKENLINK']._serialized_end=719
+  _globals['_EXPIRED']._serialized_start=721
+  _globals['_EXPIRED']._serialized_end=788
+  _globals['_SUGGESTEDLINK']._serialized_start=790
+  _globals['_SUGGESTEDLINK']._serialized_end=915
+  _globals['_TIDYRESPONSE']._serialized_start=918
+  _globals['_TIDYRESPONSE']._serialized_end=1575
+  _globals['_TIDYRESPONSE_COUNTSENTRY']._serialized_start=1482
+  _globals['_TIDYRESPONSE_COUNTSENTRY']._serialized_end=1527
+  _globals['_TIDYRESPONSE_FIXABLEENTRY']._serialized_start=1529
+  _globals['_TIDYRESPONSE_FIXABLEENTRY']._serialized_end=1575
+  _globals['_PLANTIDYREQUEST']._serialized_start=1577
+  _globals['_PLANTIDYREQUEST']._serialized_end=1678
+  _globals['_NEWTARGET']._serialized_start=1680
+  _globals['_NEWTARGET']._serialized_end=1761
+  _globals['_NOTEPLAN']._serialized_start=1764
+  _globals['_NOTEPLAN']._serialized_end=1922
+  _globals['_PLANTIDYRESPONSE']._serialized_start=1924
+  _globals['_PLANTIDYRESPONSE']._serialized_end=2002
+  _globals['_APPLYTIDYREQUEST']._serialized_start=2005
+  _globals['_APPLYTIDYREQUEST']._serialized_end=2186
+  _globals['_TIDYCHANGE']._serialized_start=2188
+  _globals['_TIDYCHANGE']._serialized_end=2263
+  _globals['_APPLYTIDYRESPONSE']._serialized_start=2266
+  _globals['_APPLYTIDYRESPONSE']._serialized_end=2474
+  _globals['_APPLYTIDYRESPONSE_COUNTSENTRY']._serialized_start=1482
+  _globals['_APPLYTIDYRESPONSE_COUNTSENTRY']._serialized_end=1527
 # @@protoc_insertion_point(module_scope)

@@ -113,11 +113,13 @@ class ListedFact(_message.Message):
     CATEGORY_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     FACT_FIELD_NUMBER: _builtins.int
+    NOTE_ID_FIELD_NUMBER: _builtins.int
     file_path: _builtins.str
     line: _builtins.int
     category: _builtins.str
     text: _builtins.str
     fact: _builtins.str
+    note_id: _builtins.str
     def __init__(
         self,
         *,
@@ -126,10 +128,11 @@ class ListedFact(_message.Message):
         category: _builtins.str = ...,
         text: _builtins.str = ...,
         fact: _builtins.str = ...,
+        note_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "fact", b"fact", "file_path", b"file_path", "line", b"line", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "fact", b"fact", "file_path", b"file_path", "line", b"line", "note_id", b"note_id", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -174,12 +177,14 @@ class BrokenLink(_message.Message):
     SUGGESTION_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     FIXABLE_FIELD_NUMBER: _builtins.int
+    NOTE_ID_FIELD_NUMBER: _builtins.int
     file_path: _builtins.str
     line: _builtins.int
     target: _builtins.str
     suggestion: _builtins.str
     reason: _builtins.str
     fixable: _builtins.bool
+    note_id: _builtins.str
     def __init__(
         self,
         *,
@@ -189,10 +194,11 @@ class BrokenLink(_message.Message):
         suggestion: _builtins.str = ...,
         reason: _builtins.str = ...,
         fixable: _builtins.bool = ...,
+        note_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file_path", b"file_path", "fixable", b"fixable", "line", b"line", "reason", b"reason", "suggestion", b"suggestion", "target", b"target"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file_path", b"file_path", "fixable", b"fixable", "line", b"line", "note_id", b"note_id", "reason", b"reason", "suggestion", b"suggestion", "target", b"target"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -36,6 +36,7 @@ class Entries:
     def broken(self, broken: Broken) -> pb.BrokenLink:
         source, link, meant, reason = broken
         return pb.BrokenLink(
+            note_id=source.id,
             file_path=mask_path(source.path),
             line=link.line,
             target=shortened(mask_path(link.target)),
@@ -75,6 +76,7 @@ class Entries:
 def _listed(fact: Stated) -> pb.ListedFact:
     names = mask_names(fact.file.path, fact.file.title, fact.file.permalink)
     return pb.ListedFact(
+        note_id=fact.file.id,
         file_path=names.path,
         line=fact.line,
         category=fact.category,
