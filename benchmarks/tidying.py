@@ -46,6 +46,14 @@ class _HashingEncoder(BaseHTTPRequestHandler):
         pass
 
 
+def use_hashing_encoder() -> None:
+    encoder = ThreadingHTTPServer(("127.0.0.1", 0), _HashingEncoder)
+    threading.Thread(target=encoder.serve_forever, daemon=True).start()
+    os.environ.update(
+        SCRUBJAY_ENCODER="openai", SCRUBJAY_ENCODER_URL=f"http://127.0.0.1:{encoder.server_port}"
+    )
+
+
 def generate(folder: Path, count: int) -> Path:
     """Made-up notes that all share one paragraph, which is the hard case for blocking.
 
@@ -108,11 +116,7 @@ def main() -> None:
     for folder in given.folders:
         if not folder.is_dir():
             parser.error(f"{folder} is no folder")
-    encoder = ThreadingHTTPServer(("127.0.0.1", 0), _HashingEncoder)
-    threading.Thread(target=encoder.serve_forever, daemon=True).start()
-    os.environ.update(
-        SCRUBJAY_ENCODER="openai", SCRUBJAY_ENCODER_URL=f"http://127.0.0.1:{encoder.server_port}"
-    )
+    use_hashing_encoder()
     with scratch_home() as scratch:
         for size in given.sizes:
             print(measure("generated", generate(scratch / str(size), size), scratch / "home"), flush=True)

@@ -1,4 +1,4 @@
-"""The graph of a project, a folder or one note's neighbourhood. The page's script asks for it and draws it."""
+"""The graph of a project, a folder or one note's neighbourhood. The page's script fetches and draws it."""
 
 from __future__ import annotations
 

@@ -6,6 +6,7 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 
 _BOUNDS = (10, 25, 50, 100, 250, 500, 1000)
 
@@ -22,7 +23,8 @@ class Latency:
 
     def histogram(self) -> list[tuple[str, int]]:
         counts = Counter(bisect_left(_BOUNDS, each) for each in self.times)
-        labels = [*(f"≤ {_duration(bound)}" for bound in _BOUNDS), f"> {_duration(_BOUNDS[-1])}"]
+        labels = [f"{low:,} to {high:,} ms" for low, high in pairwise((0, *_BOUNDS))]
+        labels.append(f"Over {_duration(_BOUNDS[-1])}")
         return [(label, counts[index]) for index, label in enumerate(labels)]
 
 

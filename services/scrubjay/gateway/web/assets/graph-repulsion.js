@@ -1,6 +1,8 @@
 // Every note pushes every other away. A far group pushes as one (Barnes and Hut), so a step costs n log n.
 
-const PUSH = 90;
+const PUSH = 60;
+// A hub pushes harder, which gives it and its name room.
+const MASS_OF_A_LINK = 0.2;
 // A square counts as one body once it is this many times its own width away, squared.
 const FAR = 1.1;
 const SMALLEST = 0.01;
@@ -9,15 +11,14 @@ const SMALLEST = 0.01;
 function squaresOf(points) {
   const squares = [];
   function add(inside, left, top, width) {
-    const square = { x: 0.5, y: 0.5, count: inside.length, width, next: 0 };
-    squares.push(square);
-    let [x, y] = [0, 0];
+    let [x, y, mass] = [0, 0, 0];
     for (const point of inside) {
       x += point.x;
       y += point.y;
+      mass += 1 + point.degree * MASS_OF_A_LINK;
     }
-    square.x = x / inside.length;
-    square.y = y / inside.length;
+    const square = { x: x / inside.length, y: y / inside.length, mass, width, next: 0 };
+    squares.push(square);
     if (inside.length === 1 || width < SMALLEST) square.width = 0;
     else {
       const [half, quarters] = [width / 2, [[], [], [], []]];
@@ -43,7 +44,7 @@ export function repel(points, heat) {
         at++;
         continue;
       }
-      const push = (PUSH * heat * square.count) / Math.max(squared, 25);
+      const push = (PUSH * heat * square.mass) / Math.max(squared, 25);
       point.vx += dx * push;
       point.vy += dy * push;
       at = square.next;

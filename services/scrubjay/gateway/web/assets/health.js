@@ -39,6 +39,7 @@ if (isPending()) {
       stale.replaceChildren();
     } catch (refusal) {
       if (!stale.firstChild) stale.append(notice(`These figures are out of date. ${refusal.message}`, "warn"));
+      if (!["UNAVAILABLE", "RATE_LIMITED"].includes(refusal.body.error)) break;
     }
   }
   await firstReport;
