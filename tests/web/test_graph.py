@@ -94,6 +94,10 @@ def test_the_picture_moves_comes_back_the_same_and_rests(page, project):
         page.mouse.move(x + 40, y, steps=2)
         page.mouse.up()
 
+    def wheel():
+        page.mouse.move(x, y)
+        page.mouse.wheel(0, -100)
+
     def pinch():
         for kind, apart in (("touchStart", 40), ("touchMove", 90), ("touchEnd", 0)):
             fingers = [{"x": x + 100 + side * apart, "y": y} for side in (-1, 1) if apart]
@@ -101,7 +105,7 @@ def test_the_picture_moves_comes_back_the_same_and_rests(page, project):
 
     for move in (
         drag,
-        lambda: page.mouse.wheel(0, -100),
+        wheel,
         pinch,
         lambda: canvas.press("ArrowLeft"),
         lambda: canvas.press("-"),
@@ -109,8 +113,7 @@ def test_the_picture_moves_comes_back_the_same_and_rests(page, project):
         page.get_by_role("button", name="Beans").hover,
     ):
         move()
-        print(move)
-        wait_until(lambda: picture(page) != fitted, 10)
+        wait_until(lambda: picture(page) != fitted)
         page.get_by_role("button", name="Fit").click()
         assert picture(page) == fitted
 

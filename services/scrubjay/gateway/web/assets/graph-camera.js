@@ -25,7 +25,7 @@ export class Camera {
   place(note) {
     note.left = (note.x - this.x) * this.scale + this.width / 2;
     note.top = (note.y - this.y) * this.scale + this.height / 2;
-    note.size = Math.max(note.radius * Math.min(this.scale ** 0.75, this.scale ** 0.35), 1.2);
+    note.size = Math.max(note.radius * Math.min(this.scale ** 0.6, this.scale ** 0.35), 1.2);
   }
 
   shows({ left, top, size }) {

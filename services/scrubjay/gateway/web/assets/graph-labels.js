@@ -7,7 +7,7 @@ const MOST = 45;
 const MOST_TRIED = 300;
 // So many of the first may lie over a dot, or the crowded middle would have no names at all.
 const INSISTENT = 8;
-// A label may lie over a dot that is smaller than this.
+// A label may lie over a dot with a smaller radius.
 const SPECK = 3;
 const letters = new Intl.Segmenter();
 
@@ -36,6 +36,8 @@ export function drawLabels(pen, notes, camera, palette) {
   const [tried, taken] = [notes.slice(0, MOST_TRIED), []];
   const dots = tried.filter(({ size }) => size >= SPECK).map(({ left, top, size }) => boxAt(left - size, top - size, 2 * size, 2 * size));
   for (const [rank, note] of tried.entries()) {
+    // Among many specks, nobody could tell whose label is whose.
+    if (note.size < SPECK && rank >= INSISTENT && notes.length > MOST) break;
     note.label ??= labelOf(pen, note.title);
     const free = spotsOf(note, camera).filter((box) => !touches(box, taken, 2 * GAP));
     const spot = free.find((box) => !touches(box, dots, 0)) ?? (rank < INSISTENT && free[0]);

@@ -68,6 +68,8 @@ export class Picture {
     const inSight = notes.filter((note) => camera.shows(note));
     const bright = lit ? inSight.filter((note) => lit.has(note)) : inSight;
 
+    // From afar, thousands of lines would hide the dots.
+    pen.globalAlpha = Math.min(0.2 + camera.scale, 1);
     this.#drawLinks(this.links, lit ? palette.faint : palette.link);
     pen.globalAlpha = 0.18;
     if (lit) this.#drawNotes(inSight.filter((note) => !lit.has(note)));
