@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import psutil  # type: ignore[import-untyped]
 from playwright.sync_api import Page, sync_playwright
@@ -31,18 +33,24 @@ def _page_seconds() -> float:
     )
 
 
+@contextmanager
+def _timed(name: str) -> Iterator[None]:
+    started, spent = time.monotonic(), _page_seconds()
+    yield
+    print(f"{name}: {_page_seconds() - spent:.2f} s of CPU, in {time.monotonic() - started:.2f} s")
+
+
 def measure(page: Page, address: str) -> None:
     state = page.locator("#graph-state")
-    steps = {
-        "load": lambda: (page.goto(address), state.filter(has_not_text="Loading").wait_for()),
-        "settle": lambda: state.filter(has_text="links").wait_for(),
-        f"{_FRAMES} frames of panning": lambda: page.evaluate(_PAN, _FRAMES),
-        "rest": lambda: page.wait_for_timeout(3000),
-    }
-    for name, step in steps.items():
-        started, spent = time.monotonic(), _page_seconds()
-        step()
-        print(f"{name}: {_page_seconds() - spent:.2f} s of CPU, in {time.monotonic() - started:.2f} s")
+    with _timed("load"):
+        page.goto(address)
+        state.filter(has_not_text="Loading").wait_for()
+    with _timed("settle"):
+        state.filter(has_text="links").wait_for()
+    with _timed(f"{_FRAMES} frames of panning"):
+        page.evaluate(_PAN, _FRAMES)
+    with _timed("rest"):
+        page.wait_for_timeout(3000)
     print(state.text_content())
 
 

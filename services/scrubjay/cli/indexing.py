@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from scrubjay.api.errors import Refusal
-from scrubjay.api.health import STATUS, Problem, Rescanned
+from scrubjay.api.health import STATUS, FileProblem, Problem, Rescanned
 from scrubjay.api.projects import Project
 from scrubjay.cli.calling import call, client, use_cloud
 from scrubjay.cli.output import say, show
@@ -42,7 +42,7 @@ def index(
         progress = partial(report, "Uploaded")
         left_out = upload(project, to_upload, progress, confirm_deletions) if to_upload else []
         status = wait_for_indexing(project.id, report) if wait else call(STATUS, project=project.id)
-    status.projects[0].problems += left_out
+    status.projects[0].problems += [FileProblem(**dict(each)) for each in left_out]
     show(status, as_json)
 
 

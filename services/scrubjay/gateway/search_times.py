@@ -25,7 +25,7 @@ class SearchTimes:
             return
         key = (project_ids[0], frozenset(scope.folders))
         with self._lock:
-            self._series[key] = self._series.pop(key, None) or deque(maxlen=MOST_SEARCHES)
+            self._series[key] = self._series.pop(key, deque(maxlen=MOST_SEARCHES))
             self._series[key].append(round(seconds * 1000, 1))
             if len(self._series) > MOST_SERIES:
                 del self._series[next(iter(self._series))]
