@@ -36,6 +36,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("orphans", {}, 200),
         ("tidy", {}, 200),
         ("apply_tidy", {}, 200),
+        ("search_times", {}, 200),
         ("project", {"command": "recent"}, 200),
         ("move", {"path": "x", "destination": "y"}, 200),
         ("delete", {"identifier": "B"}, 200),
