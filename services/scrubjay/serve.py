@@ -205,6 +205,7 @@ class _Process:
                 Operations(backend, gate.folder_sync()), home.sync_state, home.root
             )
             backend.first_folder = home.first_folder
+            backend.chosen_home = home.root if os.environ.get("SCRUBJAY_HOME") else None
             self._cleanup.callback(folders.stop)
             folders.start()
             home.record_server(record)

@@ -8,10 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 from scrubjay.api.errors import Refusal
+from scrubjay.api.hosts.known import HOSTS
 from scrubjay.cli.install import app
 from scrubjay.client.home import Home
 from scrubjay.client.login import Login, save_login
-from scrubjay.hosts.install.known_hosts import known_hosts
 from scrubjay.hosts.settings_files import jsonc
 from tests.support.agent import Agent
 from tests.support.product import COMMAND
@@ -118,8 +118,8 @@ def test_each_host_gets_its_own_spelling_and_a_teammates_key(user):
 
 
 def test_the_help_names_every_host(user):
-    assert set(known_hosts()) == {*PLACES, "generic"}
-    assert all(name in "".join(run("--help").split()) for name in known_hosts())
+    assert set(HOSTS) == {*PLACES, "generic"}
+    assert all(name in "".join(run("--help").split()) for name in HOSTS)
 
 
 def test_nothing_is_written_in_a_dry_run_or_unasked(user):

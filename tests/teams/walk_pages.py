@@ -4,6 +4,8 @@ from itertools import product
 from string import Formatter
 from urllib.parse import urlencode
 
+from tests.teams.walk_admin import admin_fields
+
 FOLDERS = [{"path": ""}, {"path": "hr"}]
 
 
@@ -29,7 +31,7 @@ def _fields(known):
         # Graph and health
         #
         # Administration
-        #
+        **admin_fields(known),
     }
 
 

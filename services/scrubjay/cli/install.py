@@ -17,8 +17,8 @@ from scrubjay.cli.stdio import refuse_blank_project
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
+    from scrubjay.api.hosts.known import Host
     from scrubjay.hosts.install.changes import Change
-    from scrubjay.hosts.install.known_hosts import Host
 
 app = typer.Typer()
 
@@ -46,15 +46,16 @@ def install(
     as_json: JsonOption = False,
 ) -> None:
     """Connect an agent, by adding Scrubjay to its host's MCP settings."""
+    from scrubjay.api.hosts.entry import entry_for
+    from scrubjay.api.hosts.known import host_named
     from scrubjay.hosts.install.advice import entry_warnings, next_steps
     from scrubjay.hosts.install.changes import installing, undoing
-    from scrubjay.hosts.install.entry import entry_for
-    from scrubjay.hosts.install.known_hosts import host_named
     from scrubjay.hosts.install.launch import launch, team_url
+    from scrubjay.hosts.install.places import settings_paths
 
     refuse_blank_project(project)
     host, home, is_shared = host_named(name), Home.from_environment(), scope == "project"
-    paths = [absolute(file)] if file else host.files(is_shared) if host.user_files else []
+    paths = [absolute(file)] if file else settings_paths(host, is_shared) if host.user_files else []
     if undo and not paths:
         raise Refusal(Code.INVALID_ARGUMENT, "generic only prints, so there is nothing to undo.")
     if undo:

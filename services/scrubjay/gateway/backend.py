@@ -64,6 +64,8 @@ class Backend:
     folders: Folders | None = None
     # Where the first agent's project goes, while the server has none.
     first_folder: Path | None = None
+    # The embedded server's home, if a command has to be told where it is.
+    chosen_home: Path | None = None
     first_project_lock: threading.Lock = field(default_factory=threading.Lock)
     stopping: threading.Event = field(default_factory=threading.Event)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from starlette.requests import Request
 
 from scrubjay.gateway.web import addresses
+from scrubjay.notes.paths import is_note
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -42,4 +43,5 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.globals["to"] = addresses
+    templates.tests["note_path"] = is_note
     return templates

@@ -12,11 +12,20 @@ from starlette.staticfiles import StaticFiles
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.web import folders, home
 from scrubjay.gateway.web.addresses import ASSETS
+from scrubjay.gateway.web.admin import access, audit, connect, keys, members, shares, snapshots, tabs
 from scrubjay.gateway.web.rendering import HEADERS
 
 _PAGES = (
     home.pages,
     folders.pages,
+    tabs.pages,
+    members.pages,
+    access.pages,
+    keys.pages,
+    shares.pages,
+    snapshots.pages,
+    audit.pages,
+    connect.pages,
 )
 
 

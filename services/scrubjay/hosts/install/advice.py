@@ -7,11 +7,10 @@ import shlex
 import shutil
 from collections.abc import Iterator
 
+from scrubjay.api.hosts.entry import HOME, KEY, URL, Entry, Launch
+from scrubjay.api.hosts.known import Host
 from scrubjay.client.home import Home
 from scrubjay.client.login import saved_login
-from scrubjay.hosts.install.entry import Entry
-from scrubjay.hosts.install.known_hosts import Host
-from scrubjay.hosts.install.launch import HOME, KEY, URL, Launch
 
 
 def next_steps(host: Host, launch: Launch, is_shared: bool) -> Iterator[str]:

@@ -10,10 +10,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from scrubjay.api.errors import Refusal
+from scrubjay.api.hosts.entry import Launch, entry_for
+from scrubjay.api.hosts.known import Host
 from scrubjay.client.home import Home
-from scrubjay.hosts.install.entry import entry_for, put_entry
-from scrubjay.hosts.install.known_hosts import Host
-from scrubjay.hosts.install.launch import Launch
+from scrubjay.hosts.install.entry import put_entry
 from scrubjay.hosts.install.receipts import Receipt, Receipts, Splice
 from scrubjay.hosts.settings_files import SettingsFile
 from scrubjay.notes.secrets import mask

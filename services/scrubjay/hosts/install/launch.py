@@ -6,31 +6,19 @@ import os
 import shutil
 import sys
 import sysconfig
-from dataclasses import dataclass
 from pathlib import Path
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.hosts.entry import HOME, KEY, URL, Launch, narrowing_flags
 from scrubjay.client.connection import key_variable, team_server
 from scrubjay.client.home import Home
 from scrubjay.client.login import LOG_IN, saved_login
 from scrubjay.client.sockets import server_address, socket_to
 
-URL, KEY, HOME = "SCRUBJAY_URL", "SCRUBJAY_API_KEY", "SCRUBJAY_HOME"
-
-
-@dataclass(frozen=True)
-class Launch:
-    command: list[str]
-    env: dict[str, str]
-    # Whether this shell's SCRUBJAY_API_KEY is for the server in `env`.
-    uses_key_variable: bool
-    # Whether the host is to pass that variable on.
-    passes_key_variable: bool
-
 
 def launch(is_shared: bool, url: str | None, project: str | None, read_only: bool) -> Launch:
     """A shared entry runs on other people's machines. Any other must run without this shell."""
-    arguments = ["mcp", *(["--project", project] if project else []), *(["--read-only"] if read_only else [])]
+    arguments = ["mcp", *narrowing_flags(project, read_only)]
     env = {} if is_shared else _paths_of_this_shell()
     named = team_server()
     has_key = bool(url and key_variable())

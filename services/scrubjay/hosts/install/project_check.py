@@ -6,13 +6,13 @@ from contextlib import closing
 from functools import partial
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.api.hosts.entry import URL, Launch
 from scrubjay.api.projects import PROJECT
 from scrubjay.client.connecting import connect
 from scrubjay.client.connection import key_variable
 from scrubjay.client.home import Home
 from scrubjay.client.login import saved_login, server_of
 from scrubjay.client.sdk import Client
-from scrubjay.hosts.install.launch import URL, Launch
 
 _AGENT = "command line"
 

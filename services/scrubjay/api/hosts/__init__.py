@@ -1,0 +1,1 @@
+"""What `scrubjay install` and the web app both know of agent hosts. Nothing here looks at the machine."""

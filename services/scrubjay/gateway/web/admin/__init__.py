@@ -1,0 +1,1 @@
+"""Administration, and connecting an agent."""
