@@ -2,11 +2,13 @@
 
 import base64
 import uuid
+from functools import cached_property
 
 import httpx
 
 from tests.support.agent import Refused
 from tests.support.project import as_bytes
+from tests.support.sessions import session_cookie
 from tests.support.waiting import wait_until
 
 
@@ -14,9 +16,13 @@ class Holder:
     """Whoever holds one key."""
 
     def __init__(self, url, key, record=None):
-        self.key, self.record = key, record
+        self.url, self.key, self.record = url, key, record
         headers = {"authorization": f"Bearer {key}", "accept": "application/json, text/event-stream"}
         self.http = httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False, verify=False)
+
+    @cached_property
+    def cookie(self):
+        return session_cookie(self.url, key=self.key)
 
     def post(self, operation, /, **arguments):
         return self.http.post(f"/api/v1/{operation}", json=arguments)

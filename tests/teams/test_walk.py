@@ -13,6 +13,7 @@ from scrubjay.api.operations import TOOLS
 from scrubjay.gateway.app import build_app
 from scrubjay.gateway.backend import Backend
 from scrubjay.runtime.settings import Settings
+from tests.support.sessions import browser_with
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
 from tests.teams.walk import CHART, MARKER, OURS, THEIRS, Secrets, attempts, other_messages, other_routes
@@ -100,8 +101,7 @@ def walk(holder, known, server):
     for method, urls in routes.values():
         for url in urls:
             yield url, holder.http.request(method, url)
-    for _, method, url, form in page_attempts(known):
-        yield (url, form), holder.http.request(method, url, data=form, headers={"accept": "text/html"})
+    yield from walk_pages(holder, known)
     for name, all_arguments in tries.items():
         for arguments in all_arguments:
             yield (name, arguments), holder.post(name, **arguments)
@@ -109,6 +109,20 @@ def walk(holder, known, server):
                 yield (
                     (f"bm_{name}", arguments),
                     holder.mcp("tools/call", name=f"bm_{name}", arguments=arguments),
+                )
+
+
+def walk_pages(holder, known):
+    """A route's first attempt is made both ways, and its others with the session alone. Signing out is last."""
+    seen = set()
+    with browser_with(holder.url, holder.cookie) as browser:
+        for route, method, url, form in sorted(page_attempts(known), key=lambda each: each[2] == "/sign-out"):
+            yield (url, form, "session"), browser.request(method, url, data=form)
+            if route not in seen:
+                seen.add(route)
+                yield (
+                    (url, form),
+                    holder.http.request(method, url, data=form, headers={"accept": "text/html"}),
                 )
 
 
@@ -131,6 +145,10 @@ def readable(reply):
 def shows_chart(reply):
     """Its bytes cannot hold the marker."""
     return CHART in reply.content or b64encode(CHART) in reply.content
+
+
+def is_turned_away(reply):
+    return reply.status_code == 401 or reply.headers.get("location", "").startswith("/sign-in")
 
 
 def leaks(replies):
@@ -157,6 +175,7 @@ def test_a_viewer_changes_nothing_and_sees_no_private_project(team, known):
     replies = list(walk(viewer, known, team.server))
     assert leaks(replies) == []
     assert any("Harvest early" in reply.text for _, reply in replies)
+    assert any("Sign out" in reply.text for attempt, reply in replies if attempt[-1] == "session")
     assert state(team, known) == before
 
 
@@ -174,17 +193,17 @@ def test_a_key_limited_to_a_folder_learns_and_changes_nothing_outside_it(team, k
 
 @pytest.mark.parametrize("ended", ["expired", "revoked"])
 def test_a_key_that_has_ended_gets_nowhere(team, known, ended):
-    holder = team.key(manage=True, expires="1s" if ended == "expired" else "never")
-    # So that the gate remembers the key when it ends.
-    holder.post("whoami")
+    holder = team.key(manage=True, expires="3s" if ended == "expired" else "never")
+    # So that the gate remembers the key when it ends, and it has a session.
+    assert holder.cookie
     if ended == "revoked":
         team.owner.call("revoke_key", key="agent")
     wait_until(lambda: holder.post("whoami").status_code == 401)
     before = state(team, known)
     replies = list(walk(holder, known, team.server))
     assert leaks(replies) == []
-    let_in = {reply.url.path.split("/")[1] for _, reply in replies if reply.status_code != 401}
-    assert let_in <= {"healthz", "readyz", "s", ".well-known", "assets"}
+    let_in = {reply.url.path.split("/")[1] for _, reply in replies if not is_turned_away(reply)}
+    assert let_in <= {"healthz", "readyz", "s", ".well-known", "assets", "sign-in", "sign-out"}
     assert state(team, known) == before
 
 

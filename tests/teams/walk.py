@@ -210,6 +210,7 @@ def attempts(known):
         },
         "man": [{}, {"page": "read"}, {"query": "note"}],
         "list_workspaces": [{}],
+        "create_ticket": [{}],
         "create_workspace": [{"name": "mine"}],
         "set_workspace": [{"name": known.workspace, "quota": "1"}],
         "remove_workspace": [{"name": known.workspace, "delete_notes": True}],

@@ -16,7 +16,11 @@ def _fields(known):
         "GET /projects": [{}],
         "POST /projects": [{"name": "annex", "workspace": known.workspace}],
         # Signing in
-        #
+        "GET /sign-in": [{"next": f"/n/{note}"} for note in known.note_ids],
+        "POST /sign-in": [{"key": known.key_id}, {"ticket": known.key_id}],
+        "GET /sign-in/start": [{}],
+        "GET /sign-in/callback": [{"code": "a", "state": "a"}],
+        "POST /sign-out": [{}],
         # Notes
         "GET /p/{project}": [{}],
         "GET /p/{project}/folder": FOLDERS,

@@ -59,7 +59,11 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("remove_project", {"delete_notes": True}, 200),
     ]
     # The rest are about access, and are checked against the document in tests/teams.
-    on_notes = {each.name for each in OPERATIONS if each.rights != "manage"} - {"whoami", "list_workspaces"}
+    on_notes = {each.name for each in OPERATIONS if each.rights != "manage"} - {
+        "whoami",
+        "list_workspaces",
+        "create_ticket",
+    }
     assert {call[0] for call in calls} == on_notes | {"remove_project"}
     for operation, arguments, status in calls:
         route = document["paths"][f"/api/v1/{operation}"]["post"]

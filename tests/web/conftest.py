@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from devtools.programs import program
+from tests.support.sessions import session_cookie
 from tests.web.browsing import WIDE, watch
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
@@ -39,11 +40,12 @@ def new_page(browser, product):
     faults = []
     with ExitStack() as cleanup:
 
-        def open_page(key=None):
-            headers = {"Authorization": f"Bearer {key or product.key}"}
-            context = browser.new_context(
-                base_url=product.url, viewport=WIDE, extra_http_headers=headers, reduced_motion="reduce"
-            )
+        def open_page(key=None, signed_in=True):
+            context = browser.new_context(base_url=product.url, viewport=WIDE, reduced_motion="reduce")
+            if signed_in:
+                [(name, value)] = session_cookie(product.url, key=key or product.key).items()
+                flags = {"httpOnly": True, "sameSite": "Lax"}
+                context.add_cookies([{"name": name, "value": value, "url": product.url, **flags}])
             page = cleanup.enter_context(context).new_page()
             watch(page, product.url, faults)
             return page

@@ -27,6 +27,7 @@ from scrubjay.api import (
     search,
     shares,
     snapshots,
+    tickets,
     tidying,
     writing,
 )
@@ -90,6 +91,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     keys.LIST_KEYS,
     keys.CREATE_KEY,
     keys.REVOKE_KEY,
+    tickets.CREATE_TICKET,
     shares.LIST_SHARES,
     shares.CREATE_SHARE,
     shares.SET_SHARE,

@@ -112,6 +112,20 @@ keys = Table(
     Index(None, "member_id"),
 )
 
+# Browsers that are signed in, and tickets that will sign one in. No backup has them.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Key, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("credential_id", Key, nullable=False, index=True),
+    # One of these three says what it stands for: a key, the issuer's claims, or one of the server's own keys.
+    Column("key_id", Key, ForeignKey("keys.id", ondelete="CASCADE")),
+    Column("person", JSON),
+    Column("seal", Text),
+    Column("expires_at", BigInteger, nullable=False),
+)
+
 shares = Table(
     "shares",
     metadata,

@@ -15,6 +15,7 @@ SECTIONS = {
         Entry("serve", "run", "Run the server in the foreground."),
         Entry("stop", "run", "Stop this home's embedded server."),
         Entry("mcp", "run", "Speak MCP to an agent."),
+        Entry("web", "web", "Open the web app, signed in."),
         Entry("config", "config", "Show and change the server's settings."),
         Entry("man", "helping", "Read the manual of the tools and the note format."),
         Entry("completion", "helping", "Print the script that completes commands in your shell."),

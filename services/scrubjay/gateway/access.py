@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 from scrubjay.api.accounts import Role
 from scrubjay.api.base import Rights
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.gateway.issuer import Identity
 from scrubjay.rpc.v1.common_pb2 import Scope
 
 DEFAULT_WORKSPACE = "default"
@@ -47,10 +48,17 @@ class Credential:
     expires_at: float | None = None
     # Requests a minute.
     rate_limit: int | None = None
-    is_token: bool = False
+    # Whom the issuer vouched for, unless this is a key.
+    person: Identity | None = None
     runs_server: bool = False
     # The embedded server's local key, which alone may name folders on the server's disk.
     is_local: bool = False
+    # A browser's cookie, which stands for the key or person that signed in.
+    is_session: bool = False
+
+    @property
+    def is_token(self) -> bool:
+        return self.person is not None
 
 
 @dataclass(frozen=True)
@@ -68,7 +76,8 @@ class Caller:
 
     @property
     def is_local(self) -> bool:
-        return self.credential.is_local
+        """Not for the local key's session, since browsers send its cookie to every port of the machine."""
+        return self.credential.is_local and not self.credential.is_session
 
     @cached_property
     def scope(self) -> Scope:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, select
 
@@ -12,6 +13,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.tables import keys, members, workspaces
 from scrubjay.catalog.values import SECOND, iso, now
 from scrubjay.gateway.access import Credential, Membership
+from scrubjay.gateway.issuer import Identity
 
 KEY_PREFIX = "sj_"
 
@@ -23,12 +25,30 @@ _MEMBERSHIPS = (
 )
 
 
+class SignIn(NamedTuple):
+    """What an OAuth token stands for, and what the person does whom an earlier token named."""
+
+    of_token: Callable[[str], Credential]
+    of_person: Callable[[Identity], Credential]
+
+
 class Unknown(Refusal):
     """The caller has not shown who it is."""
 
     def __init__(self, cause: str = "") -> None:
         advice = "Send a valid key, as `Authorization: Bearer <key>` or in SCRUBJAY_API_KEY."
         super().__init__(Code.FORBIDDEN, f"{cause} {advice}".strip())
+        self.cause = cause
+
+
+class SignedOut(Unknown):
+    """The same, for a person at a browser."""
+
+    def __init__(
+        self, cause: str = "You are signed out. Sign in again in another tab, then try this again."
+    ) -> None:
+        Refusal.__init__(self, Code.FORBIDDEN, cause)
+        self.cause = cause
 
 
 def new_secret() -> str:
@@ -45,8 +65,8 @@ def memberships(connection: Connection, *conditions: ColumnElement[bool]) -> tup
     return tuple(map(Membership._make, rows))
 
 
-def of_key(connection: Connection, secret: str, rate_limit: int) -> Credential:
-    key = connection.execute(select(keys).where(keys.c.digest == digest_of(secret))).first()
+def of_key(connection: Connection, which: ColumnElement[bool], rate_limit: int) -> Credential:
+    key = connection.execute(select(keys).where(which)).first()
     if key is None:
         raise Unknown
     owner = memberships(connection, members.c.id == key.member_id)

@@ -19,19 +19,18 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import HAND_EDITS
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.scope import URL_SCHEME, visible_projects
-from scrubjay.catalog.tables import members, projects
+from scrubjay.catalog.tables import keys, members, projects
 from scrubjay.gateway import credentials
 from scrubjay.gateway.access import Caller, Credential, Membership, agent_name
-from scrubjay.gateway.credentials import KEY_PREFIX, Unknown, digest_of
+from scrubjay.gateway.credentials import KEY_PREFIX, SignIn, Unknown, digest_of
+from scrubjay.gateway.sessions import Sessions
 from scrubjay.notes.paths import slugify
 from scrubjay.runtime.settings import Settings
 
 # The longest that another replica goes on honouring a revoked key or a former role.
 _REMEMBERED_SECONDS = 2
 _ID = re.compile(r"[0-9a-f]{16}")
-
-# Verifies an OAuth token, and says whose it is.
-SignIn = Callable[[str], Credential]
+_WEB_AGENT = "web"
 
 
 class Gate:
@@ -48,32 +47,43 @@ class Gate:
         self._local = replace(admin, id="local", name="local key", is_local=True)
         own = {settings.admin_key: admin, local_key: self._local}
         self._own = {key.encode(): credential for key, credential in own.items() if key}
+        self.sessions = Sessions(catalog, settings, self._own, sign_in)
+        # Cookies know no ports, so each catalog has a name of its own, which its replicas share.
+        self.cookie_name = f"scrubjay_session_{digest_of(administrator.id)[:8]}"
         self._lock = threading.Lock()
         self._remembered = self._new_memory()
         self._workspace_ids: TTLCache[str, str] = TTLCache(10_000, _REMEMBERED_SECONDS)
 
-    def remembered(self, secret: str) -> Credential | None:
+    def remembered(self, secret: str, is_session: bool = False) -> Credential | None:
         """Never blocks, so most requests need no thread for this."""
         for key, credential in self._own.items():
-            if hmac.compare_digest(key, secret.encode()):
+            if not is_session and hmac.compare_digest(key, secret.encode()):
                 return credential
         with self._lock:
-            found = self._remembered.get(digest_of(secret))
+            found = self._remembered.get((digest_of(secret), is_session))
         return found if found and (found.expires_at or float("inf")) > time.time() else None
 
-    def look_up(self, secret: str) -> Credential:
+    def look_up(self, secret: str, is_session: bool = False) -> Credential:
         # If access changes during the lookup, its result goes to a memory that is no longer read.
         memory = self._remembered
-        if secret.startswith(KEY_PREFIX):
+        if is_session:
+            found = self.sessions.look_up(secret)
+        elif secret.startswith(KEY_PREFIX):
             with self._catalog.reading() as connection:
-                found = credentials.of_key(connection, secret, self._settings.rate_limit)
+                found = credentials.of_key(
+                    connection, keys.c.digest == digest_of(secret), self._settings.rate_limit
+                )
         elif self._sign_in and secret:
-            found = self._sign_in(secret)
+            found = self._sign_in.of_token(secret)
         else:
             raise Unknown
         with self._lock:
-            memory[digest_of(secret)] = found
+            memory[digest_of(secret), is_session] = found
         return found
+
+    def end_session(self, secret: str) -> None:
+        self.sessions.end(secret)
+        self.forget()
 
     def forget(self) -> None:
         """After a change of access, which this replica then honours at once."""
@@ -82,13 +92,14 @@ class Gate:
     def admit(self, credential: Credential, given: Mapping[str, str], base_url: str) -> Caller:
         """Headers can only narrow what the credential allows. It blocks only if they name a workspace."""
         first = credential.memberships[0]
+        agent = given.get(headers.AGENT) or given.get("user-agent", "")
         caller = Caller(
             credential,
             first,
             first,
             only_project=_text(given.get(headers.PROJECT, "")),
             read_only=headers.READ_ONLY in given,
-            agent=_text(given.get(headers.AGENT) or given.get("user-agent", "")),
+            agent=_WEB_AGENT if credential.is_session else _text(agent),
             request_id=_text(given.get(headers.REQUEST_ID, "")),
             base_url=base_url,
         )
@@ -166,7 +177,7 @@ class Gate:
         return found
 
     @staticmethod
-    def _new_memory() -> TTLCache[str, Credential]:
+    def _new_memory() -> TTLCache[tuple[str, bool], Credential]:
         return TTLCache(10_000, _REMEMBERED_SECONDS)
 
 

@@ -1,4 +1,4 @@
-"""Checks the Host, Origin, key and rate of every HTTP request, before any route sees it."""
+"""Checks the Host, Origin, key or cookie, and rate of every HTTP request, before any route sees it."""
 
 from __future__ import annotations
 
@@ -8,25 +8,31 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.headers import WORKSPACE
 from scrubjay.gateway.access import Caller
-from scrubjay.gateway.credentials import Unknown
+from scrubjay.gateway.credentials import SignedOut, Unknown
 from scrubjay.gateway.gate import Gate
-from scrubjay.gateway.meter import count_turned_away
+from scrubjay.gateway.meter import count_turned_away, face_of
 from scrubjay.gateway.oauth import challenge
 from scrubjay.gateway.rate_limit import RateLimits
 from scrubjay.gateway.refusals import as_response, refusing_outages
 from scrubjay.gateway.threads import in_thread
-from scrubjay.gateway.web.addresses import ASSETS
+from scrubjay.gateway.web.addresses import ASSETS, SIGN_IN, SIGN_IN_CALLBACK, SIGN_IN_START, SIGN_OUT
+from scrubjay.gateway.web.errors import refusal_page, wants_page
+from scrubjay.gateway.web.signing_in.cookies import Cookies
 from scrubjay.runtime.settings import Settings
 
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 PROBES = ("/healthz", "/readyz")
 _PUBLIC = ("/s/", "/.well-known/", ASSETS)
+_OPEN = (*PROBES, SIGN_IN, SIGN_IN_START, SIGN_IN_CALLBACK, SIGN_OUT)
+# A browser sends one of these at least, even after its cookie is gone.
+_OF_A_BROWSER = ("cookie", "origin", "referer", "sec-fetch-site")
 
 
 class Guard:
@@ -42,7 +48,7 @@ class Guard:
             headers = Headers(scope=scope)
             try:
                 self._check_address(scope, headers)
-                if scope["path"] not in PROBES and not scope["path"].startswith(_PUBLIC):
+                if scope["path"] not in _OPEN and not scope["path"].startswith(_PUBLIC):
                     caller = await self._admit(scope, headers, is_new=True)
                     again = partial(self._admit, scope, headers, is_new=False)
                     scope["state"] = {**scope.get("state", {}), "caller": caller, "admit_again": again}
@@ -52,10 +58,13 @@ class Guard:
                         send = self._challenging(send, scope["path"], scope["state"])
             except Refusal as refusal:
                 count_turned_away(scope["path"], refusal)
-                return await self._turn_away(refusal, scope["path"], headers)(scope, receive, send)
+                return await self._turn_away(refusal, scope, headers)(scope, receive, send)
         return await self._app(scope, receive, send)
 
-    def _turn_away(self, refusal: Refusal, path: str, headers: Headers) -> Response:
+    def _turn_away(self, refusal: Refusal, scope: Scope, headers: Headers) -> Response:
+        path = scope["path"]
+        if wants_page(headers) and (face_of(path) == "web" or _takes_cookie(scope, headers)):
+            return refusal_page(Request(scope), refusal)
         if isinstance(refusal, Unknown):
             error = "invalid_token" if _bearer(headers) else ""
             return as_response(refusal, headers={"WWW-Authenticate": challenge(self._settings, path, error)})
@@ -69,7 +78,10 @@ class Guard:
         async def receiving() -> Message:
             message, state = await receive(), scope["state"]
             has_ended = message["type"] == "http.request" and not message.get("more_body")
-            if has_ended and self._gate.remembered(_bearer(headers)) is not state["caller"].credential:
+            if (
+                has_ended
+                and self._gate.remembered(*self._proof(scope, headers)) is not state["caller"].credential
+            ):
                 state["caller"] = await state["admit_again"]()
             return message
 
@@ -100,12 +112,24 @@ class Guard:
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             raise Refusal(Code.FORBIDDEN, "Pages from other sites may not call this server.")
 
-    async def _admit(self, scope: Scope, headers: Headers, is_new: bool) -> Caller:
-        if not (secret := _bearer(headers)):
+    def _proof(self, scope: Scope, headers: Headers) -> tuple[str, bool]:
+        """The request's secret, and whether it is a session's."""
+        if secret := _bearer(headers):
+            return secret, False
+        is_browser = wants_page(headers) or any(name in headers for name in _OF_A_BROWSER)
+        if not (is_browser and _takes_cookie(scope, headers)):
             raise Unknown
+        cookies = Cookies(headers, self._settings)
+        if not (secret := cookies.get(self._gate.cookie_name)):
+            raise SignedOut
+        cookies.require_own_origin(scope["method"])
+        return secret, True
+
+    async def _admit(self, scope: Scope, headers: Headers, is_new: bool) -> Caller:
+        proof = self._proof(scope, headers)
         gate, base_url = self._gate, self._settings.public_url or f"{scope['scheme']}://{headers['host']}"
         with refusing_outages():
-            credential = gate.remembered(secret) or await in_thread(gate.look_up, secret)
+            credential = gate.remembered(*proof) or await in_thread(gate.look_up, *proof)
             if is_new and credential.rate_limit:
                 self._limits.spend(credential.id, credential.rate_limit)
             if WORKSPACE in headers:
@@ -114,6 +138,10 @@ class Guard:
                 caller = gate.admit(credential, headers, base_url)
         caller.require("read")
         return caller
+
+
+def _takes_cookie(scope: Scope, headers: Headers) -> bool:
+    return "authorization" not in headers and face_of(scope["path"]) != "mcp"
 
 
 def _bearer(headers: Headers) -> str:

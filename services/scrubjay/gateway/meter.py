@@ -13,6 +13,7 @@ from scrubjay.runtime.metrics import OPERATION_SECONDS, OPERATIONS
 
 # In place of an operation's name, for a call that was refused before it named a real one.
 NO_OPERATION = "none"
+_FOR_PROGRAMS = ("/api/", "/openapi.json", "/.well-known/", "/healthz", "/readyz")
 
 METER = Meter(OPERATIONS, OPERATION_SECONDS, hang_ups=(ClientDisconnect,))
 
@@ -21,6 +22,7 @@ def expect_calls() -> None:
     for face in ("mcp", "rest"):
         for tool in TOOLS:
             METER.expect(face, tool.name)
+    for face in ("mcp", "rest", "web"):
         for outcome in (
             UNAUTHENTICATED,
             Code.FORBIDDEN.value,
@@ -30,7 +32,12 @@ def expect_calls() -> None:
             OPERATIONS.labels(face, NO_OPERATION, outcome)
 
 
+def face_of(path: str) -> str:
+    if mcp_path_of(path):
+        return "mcp"
+    return "share" if path.startswith("/s/") else "rest" if path.startswith(_FOR_PROGRAMS) else "web"
+
+
 def count_turned_away(path: str, refusal: Refusal) -> None:
-    face = "mcp" if mcp_path_of(path) else "share" if path.startswith("/s/") else "rest"
     outcome = UNAUTHENTICATED if isinstance(refusal, Unknown) else refusal.code.value
-    OPERATIONS.labels(face, NO_OPERATION, outcome).inc()
+    OPERATIONS.labels(face_of(path), NO_OPERATION, outcome).inc()

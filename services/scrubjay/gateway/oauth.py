@@ -42,7 +42,7 @@ def challenge(settings: Settings, path: str, error: str = "", right: str = "") -
     parameters = {
         "error": error,
         "resource_metadata": f"{settings.public_url}{METADATA_PATH}{mcp_path_of(path) or MCP_PATH}",
-        "scope": " ".join(_scopes(settings, manage=right == "manage")),
+        "scope": " ".join(scopes(settings, manage=right == "manage")),
     }
     return "Bearer " + ", ".join(f'{name}="{value}"' for name, value in parameters.items() if value)
 
@@ -57,20 +57,20 @@ def _metadata(settings: Settings, resource: str) -> dict[str, str | list[str]]:
         raise Refusal(Code.NOT_FOUND, "This server has no sign-in service. Use an API key.")
     for_login = {
         CLIENT_ID_FIELD: settings.oidc_client_id,
-        LOGIN_SCOPE_FIELD: " ".join(_scopes(settings, manage=True)),
+        LOGIN_SCOPE_FIELD: " ".join(scopes(settings, manage=True)),
     }
     return {
         "resource": resource,
         "resource_name": "Scrubjay",
         "authorization_servers": [settings.oidc_issuer],
         # A connector asks for all that is listed here, and an agent has no business managing access.
-        "scopes_supported": _scopes(settings, manage=False),
+        "scopes_supported": scopes(settings, manage=False),
         "bearer_methods_supported": ["header"],
         **(for_login if settings.oidc_client_id else {}),
     }
 
 
-def _scopes(settings: Settings, manage: bool) -> list[str]:
+def scopes(settings: Settings, manage: bool) -> list[str]:
     # An issuer that does not know our scopes would refuse a request for them.
     rights = [] if settings.oidc_rights else [right for right in RIGHTS if manage or right != "manage"]
     return [*settings.oidc_scopes.split(), *map(scope_of, rights)]

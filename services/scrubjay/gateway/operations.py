@@ -22,6 +22,7 @@ from scrubjay.gateway import (
     recall,
     remembering,
     snapshots,
+    tickets,
     tidying,
     writes,
 )
@@ -88,6 +89,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "list_keys": keys.list_all,
     "create_key": keys.create,
     "revoke_key": keys.revoke,
+    "create_ticket": tickets.create,
     "list_shares": shares.list_all,
     "create_share": shares.create,
     "set_share": shares.change,

@@ -81,7 +81,7 @@ def remove(backend: Backend, caller: Caller, arguments: projects.RemoveProject) 
         backend.ingest.call(backend.ingest.stub.RemoveProject, request, timeout=600)
     with suppress(Unavailable), backend.catalog.writing() as connection:
         record(connection, caller.scope, "removed project", named.own_name)
-    untouched = f" The files in {folder.path} are untouched." if folder and caller.is_local else ""
+    untouched = f" The files in {folder.path} are untouched." if folder and caller.credential.is_local else ""
     return Done(message=f"Removed {named.name}. Its history is gone too.{untouched}")
 
 
@@ -192,7 +192,7 @@ def _require_existing(folder: Path) -> None:
 
 
 def _describe(backend: Backend, caller: Caller, found: pb.Project) -> projects.Project:
-    folder = backend.folders.folder_of(found.id) if backend.folders and caller.is_local else None
+    folder = backend.folders.folder_of(found.id) if backend.folders and caller.credential.is_local else None
     return projects.Project(**fields_of(found), path=str(folder) if folder else None)
 
 

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 # With a symmetric algorithm, whoever can read the published key could sign.
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
+FAILURES = (httpx.HTTPError, httpx.InvalidURL, ValueError)
 _ANSWER_SECONDS = 3
 
 
@@ -66,15 +67,13 @@ class SigningKeys:
         try:
             self._keys = self._fetch()
             self._fetched_at = self._tried_at = time.monotonic()
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        except FAILURES as error:
             self._tried_at = time.monotonic()
             log.warning("The keys of %s cannot be fetched: %s", self._issuer, error)
 
     def _fetch(self) -> list[jwt.PyJWK]:
-        with httpx.Client(timeout=_ANSWER_SECONDS, trust_env=not is_loopback(self._issuer)) as http:
-            discovery = _document(http, f"{self._issuer.rstrip('/')}/.well-known/openid-configuration")
-            if discovery.get("issuer") != self._issuer:
-                raise ValueError(f"it calls itself {discovery.get('issuer')!r}, which oidc_issuer must equal")
+        with client_for(self._issuer) as http:
+            discovery = discover(http, self._issuer)
             if not is_confidential(address := str(discovery.get("jwks_uri"))):
                 raise ValueError("its jwks_uri is not an https address")
             if not isinstance(published := _document(http, address).get("keys"), list):
@@ -85,6 +84,17 @@ class SigningKeys:
             # Withdrawing every key is an answer, not an outage.
             return []
         return [key for key in keys if key.algorithm_name in ALGORITHMS and key.public_key_use != "enc"]
+
+
+def client_for(issuer: str) -> httpx.Client:
+    return httpx.Client(timeout=_ANSWER_SECONDS, trust_env=not is_loopback(issuer))
+
+
+def discover(http: httpx.Client, issuer: str) -> dict[str, Any]:
+    discovery = _document(http, f"{issuer.rstrip('/')}/.well-known/openid-configuration")
+    if discovery.get("issuer") != issuer:
+        raise ValueError(f"it calls itself {discovery.get('issuer')!r}, which oidc_issuer must equal")
+    return discovery
 
 
 def _document(http: httpx.Client, url: str) -> dict[str, Any]:

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from urllib.parse import quote, urlencode
 
+from scrubjay.api.tickets import SIGN_IN_PATH
+
 ASSETS = "/assets/"
+SIGN_IN, SIGN_OUT = SIGN_IN_PATH, "/sign-out"
+SIGN_IN_START, SIGN_IN_CALLBACK = f"{SIGN_IN}/start", f"{SIGN_IN}/callback"
 
 
 def asset(name: str) -> str:

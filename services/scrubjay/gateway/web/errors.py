@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from scrubjay.api.errors import Code, Refusal
+from scrubjay.gateway.credentials import SignedOut
 from scrubjay.gateway.refusals import as_response
+from scrubjay.gateway.web import addresses
 from scrubjay.gateway.web.rendering import HEADERS, render
 
 _HEADINGS = {
@@ -28,6 +30,21 @@ def refusal_page(request: Request, refusal: Refusal) -> Response:
     plain = as_response(refusal)
     if not wants_page(request.headers):
         return plain
-    heading = _HEADINGS.get(refusal.code, "That did not work")
+    is_signed_out = isinstance(refusal, SignedOut)
+    if is_signed_out and request.method in ("GET", "HEAD"):
+        return _to_sign_in(request)
+    heading = "Sign in first" if is_signed_out else _HEADINGS.get(refusal.code, "That did not work")
     page = render("error.html", request, heading=heading, message=refusal.message)
-    return HTMLResponse(page, plain.status_code, HEADERS)
+    advice = {
+        name: plain.headers[name] for name in ("Retry-After", "WWW-Authenticate") if name in plain.headers
+    }
+    return HTMLResponse(page, plain.status_code, {**HEADERS, **advice})
+
+
+def _to_sign_in(request: Request) -> Response:
+    """The browser carries the address's fragment along by itself."""
+    path, query = request.scope["raw_path"], request.scope["query_string"]
+    wanted = (path + b"?" + query if query else path).decode("latin-1")
+    return RedirectResponse(
+        addresses.with_query(addresses.SIGN_IN, next=wanted if wanted != "/" else ""), 303, HEADERS
+    )

@@ -13,6 +13,7 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.web import folders, home
 from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.gateway.web.rendering import HEADERS
+from scrubjay.gateway.web.signing_in.routes import sign_in_routes
 
 _PAGES = (
     home.pages,
@@ -30,6 +31,7 @@ def web_routes(backend: Backend) -> APIRouter:
         return response
 
     router.add_route(ASSETS + "{name}", asset, ["GET"], include_in_schema=False)
+    router.include_router(sign_in_routes(backend))
     for pages in _PAGES:
         pages.add_to(router, backend)
     return router
