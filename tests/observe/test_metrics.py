@@ -36,6 +36,7 @@ def test_a_refusal_between_services_is_counted_under_its_code(garden, port):
         ("/mcp", {"authorization": ""}, "mcp", 401, "UNAUTHENTICATED"),
         ("/api/v1/list", {"authorization": "Bearer wrong"}, "rest", 401, "UNAUTHENTICATED"),
         ("/api/v1/list", {"origin": "https://elsewhere.example"}, "rest", 403, "FORBIDDEN"),
+        ("/projects", {"authorization": ""}, "web", 401, "UNAUTHENTICATED"),
         ("/api/v1/nothing", {}, "rest", 404, "NOT_FOUND"),
     ],
 )

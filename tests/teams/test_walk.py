@@ -113,7 +113,7 @@ def walk(holder, known, server):
 
 
 def walk_pages(holder, known):
-    """A route's first attempt is made both ways, and its others with the session alone. Signing out is last."""
+    """Every attempt with a session, and each route's first with the key too. Signing out comes last."""
     seen = set()
     with browser_with(holder.url, holder.cookie) as browser:
         for route, method, url, form in sorted(page_attempts(known), key=lambda each: each[2] == "/sign-out"):

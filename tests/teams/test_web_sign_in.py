@@ -38,7 +38,7 @@ def test_a_member_signs_in_at_the_issuer_and_is_out_once_removed(browser, hosted
     me = browser.post("/api/v1/whoami").json()
     assert (me["member"], me["manages"]) == (issuer.person, True)
     hosted.owner.call("remove_member", name=issuer.person)
-    assert browser.post("/api/v1/whoami").status_code == 403
+    assert browser.post("/api/v1/whoami").status_code == 401
 
 
 def test_an_answer_counts_only_once_and_in_the_browser_that_asked(browser, hosted, issuer):

@@ -1,21 +1,23 @@
-"""Browsers' sessions, and the tickets that open one. Each points at a key or a person, and holds no rights."""
+"""Browsers' sessions, and the tickets that open one. Each points at a key or a person."""
 
 from __future__ import annotations
 
 import hmac
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, delete, insert, select
 
+from scrubjay.api.errors import Refusal
 from scrubjay.api.tickets import TICKET_MINUTES
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.tables import keys, sessions
 from scrubjay.catalog.values import SECOND, now
 from scrubjay.gateway import credentials
 from scrubjay.gateway.access import Credential
-from scrubjay.gateway.credentials import SignedOut, SignIn, Unknown, digest_of, new_secret
+from scrubjay.gateway.credentials import SignedOut, SignIn, digest_of, new_secret
 from scrubjay.gateway.issuer import Identity
 from scrubjay.runtime.settings import Settings
 
@@ -58,6 +60,7 @@ class Sessions:
         if not (row and found):
             raise SignedOut
         ends = row.expires_at / SECOND
+        # A person's session goes on after the token that opened it.
         sooner = ends if found.person else min(ends, found.expires_at or ends)
         return replace(found, expires_at=sooner, is_session=True)
 
@@ -105,15 +108,14 @@ class Sessions:
                 own for key, own in self._own.items() if hmac.compare_digest(_seal(key, secret), row.seal)
             )
             return next(fitting, None)
-        if row.person:
-            who = Identity(**row.person | {"rights": frozenset(row.person["rights"])})
-            is_trusted = who.issuer == self._settings.oidc_issuer
-            return self._sign_in.of_person(who) if self._sign_in and is_trusted else None
-        try:
-            with self._catalog.reading() as connection:
-                return credentials.of_key(connection, keys.c.id == row.key_id, self._settings.rate_limit)
-        except Unknown:
-            return None
+        with suppress(Refusal):
+            if row.key_id:
+                with self._catalog.reading() as connection:
+                    return credentials.of_key(connection, keys.c.id == row.key_id, self._settings.rate_limit)
+            if self._sign_in and row.person["issuer"] == self._settings.oidc_issuer:
+                who = Identity(**row.person | {"rights": frozenset(row.person["rights"])})
+                return self._sign_in.of_person(who)
+        return None
 
 
 def _is_live(kind: Kind, secret: str) -> ColumnElement[bool]:

@@ -103,7 +103,9 @@ class Settings(BaseSettings):
         "or `/sse`.",
     )
     oidc_client_id: str = Field(
-        "", description="A public client with the device flow. Without it, `cloud login` needs `--key`."
+        "",
+        description="A public client with the device flow and the code flow. Without it, `cloud login` and "
+        "the web app need a key.",
     )
     oidc_scopes: Annotated[str, AfterValidator(_scopes)] = Field(
         "openid email", description="What clients ask for besides the `scrubjay:` scopes."
