@@ -99,6 +99,7 @@ def attempts(known):
         "read": [{"identifier": name} for name in names]
         + [{"identifier": "team/Arrival.md", "version": 1}]
         + [{"identifier": "chart.png"}],
+        "resolve_links": [{"path": "team/Arrival.md", "links": [{"target": name} for name in names]}],
         "list": [{"path": folder, "glob": glob} for folder in folders for glob in (None, "**")],
         "find": [{"path": folder, "fields": ["salary"]} for folder in folders],
         "context": [{"identifier": name, "depth": 3} for name in [*names, "*", "hr/*"]],

@@ -20,6 +20,9 @@ def _fields(known):
         # Notes
         "GET /p/{project}": [{}],
         "GET /p/{project}/folder": FOLDERS,
+        "GET /n/{note}": [{}, {"at": "L2"}],
+        "GET /n/{note}/context": [{}],
+        "GET /n/{note}/raw": [{}],
         # Editing
         #
         # Search

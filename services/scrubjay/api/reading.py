@@ -1,4 +1,4 @@
-"""The tools that fetch a note or list a folder."""
+"""The tools that fetch a note or list a folder, and the operation that follows a note's links."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from scrubjay.api.base import (
+    Arguments,
     Identifier,
     InProject,
     Int,
@@ -18,6 +19,7 @@ from scrubjay.api.base import (
     Operation,
     Page,
     Paged,
+    Reply,
     Warned,
 )
 from scrubjay.api.writing import IDENTIFIER
@@ -25,6 +27,7 @@ from scrubjay.api.writing import IDENTIFIER
 # In the warning about a file that has no lines.
 NOT_TEXT = "cannot be shown as text"
 SHOWN_AS_SOURCE = "This is its HTML source."
+MOST_LINKS = 2000
 
 
 class Read(InProject):
@@ -84,6 +87,20 @@ class Listing(Page):
         return "\n".join([entry.as_text() for entry in self.results] + self.more()) or "Nothing is there."
 
 
+class WrittenLink(Arguments):
+    target: Name = Field(description="Without its label or #heading.")
+    markdown: bool = Field(default=False, description="It is a Markdown link, not a wikilink.")
+
+
+class ResolveLinks(InProject):
+    path: Name = Field(description="Of the note that holds the links. It need not exist.")
+    links: list[WrittenLink] = Field(max_length=MOST_LINKS)
+
+
+class LinkedFiles(Reply):
+    results: list[MaybeKeys] = Field(description="One for each link. Its keys are null if it leads nowhere.")
+
+
 READ = Operation(
     "read",
     Read,
@@ -93,3 +110,6 @@ READ = Operation(
     read_only=True,
 )
 LIST = Operation("list", List, Listing, "List a folder's subfolders and files.", read_only=True)
+RESOLVE_LINKS = Operation(
+    "resolve_links", ResolveLinks, LinkedFiles, "The file that each link leads to.", read_only=True
+)

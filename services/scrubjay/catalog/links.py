@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlalchemy import Boolean, ColumnElement, Connection, ScalarSelect, Select, bindparam, case, func, select
 
-from scrubjay.catalog.files import File
 from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import links, names
@@ -23,9 +22,9 @@ def link_target(reach: Reach, worst: Rank = Rank.ALIAS) -> Value:
     return target_of(reach, links.c.project_id, links.c.key, links.c.near_key, links.c.markdown, worst)
 
 
-def leads_to(connection: Connection, project: Project, source: File, link: Link) -> str | None:
-    """The id of the file that `link` would point at, were it written in `source`."""
-    keys = link_keys(source.path, link)
+def leads_to(connection: Connection, project: Project, source_path: str, link: Link) -> str | None:
+    """The id of the file that `link` would point at, were it written in the note at `source_path`."""
+    keys = link_keys(source_path, link)
     if keys is None:
         return None
     values = {"project": project.id, "key": keys.key, "near_key": keys.near_key, "markdown": link.markdown}

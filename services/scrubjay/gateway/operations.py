@@ -40,6 +40,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "move": writes.move,
     "delete": writes.delete,
     "read": reads.read,
+    "resolve_links": reads.resolve_links,
     "list": reads.list_folder,
     "search": reads.find_passages,
     "recall": recall.recall,

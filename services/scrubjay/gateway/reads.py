@@ -19,6 +19,12 @@ def read(backend: Backend, caller: Caller, arguments: reading.Read) -> reading.N
     return reading.Note(**fields_of(backend.ingest.call(backend.ingest.stub.Read, request)))
 
 
+def resolve_links(backend: Backend, caller: Caller, arguments: reading.ResolveLinks) -> reading.LinkedFiles:
+    links = [ingest_pb2.WrittenLink(**dict(link)) for link in arguments.links]
+    request = to_request(ingest_pb2.ResolveLinksRequest, caller, arguments, links=links)
+    return reading.LinkedFiles(**fields_of(backend.ingest.call(backend.ingest.stub.ResolveLinks, request)))
+
+
 def list_folder(backend: Backend, caller: Caller, arguments: reading.List) -> reading.Listing:
     require_page(arguments, backend.settings)
     response = backend.ingest.call(

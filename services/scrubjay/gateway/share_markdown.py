@@ -53,7 +53,7 @@ def _without_private(markdown: str) -> str:
     source = markdown.encode()
     if not _PRIVATE.search(source):
         return markdown
-    code = list(_code_spans(markdown))
+    code = list(code_spans(markdown))
     kept: list[bytes] = []
     reached = position = 0
     while found := _PRIVATE.search(source, position):
@@ -73,7 +73,7 @@ def _without_private(markdown: str) -> str:
     return b"".join([*kept, source[reached:]]).decode()
 
 
-def _code_spans(markdown: str) -> Iterator[tuple[int, int]]:
+def code_spans(markdown: str) -> Iterator[tuple[int, int]]:
     events: Any = _PARSER.events_with_range(markdown)
     for event, span in events:
         if type(event) is dict and ("Code" in event or "CodeBlock" in event.get("Start", ())):

@@ -91,7 +91,7 @@ def render(title: str, path: str, text: str) -> str:
     # A block that is not valid YAML was still meant as frontmatter.
     body = text[head.frontmatter.body_offset :] if head.frontmatter else text.removeprefix(BOM)
     unsafe = public_html(with_newline(storable(body), "\n"))
-    content = _TOO_DEEP if _is_too_deep(unsafe) else _CLEANER.clean(unsafe)
+    content = _TOO_DEEP if is_too_deep(unsafe) else _CLEANER.clean(unsafe)
     name = html.escape(mask(storable(title or head.title)), quote=False)
     heading = f"<h1>{name}</h1>"
     return f"""<!doctype html>
@@ -112,7 +112,7 @@ def render(title: str, path: str, text: str) -> str:
 """
 
 
-def _is_too_deep(markup: str) -> bool:
+def is_too_deep(markup: str) -> bool:
     unclosed: Counter[str] = Counter()
     depth = 0
     for tag in _TAG.finditer(markup):

@@ -142,4 +142,7 @@ class LinkRepair:
 
     def _finds(self, source: File, link: Link, target: File | None) -> bool:
         changes = self._changes
-        return target is not None and leads_to(changes.connection, changes.project, source, link) == target.id
+        return (
+            target is not None
+            and leads_to(changes.connection, changes.project, source.path, link) == target.id
+        )

@@ -1,4 +1,4 @@
-"""bm_read, and the lookup that the gateway makes before a write to a bound folder."""
+"""bm_read, where links lead, and the lookup that the gateway makes before a write to a bound folder."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 from scrubjay.api.errors import Refusal, require_range
 from scrubjay.api.reading import NOT_TEXT
 from scrubjay.catalog import identifiers
-from scrubjay.catalog.files import File
+from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.links import leads_to
 from scrubjay.catalog.scope import Project, find_project, require_write
 from scrubjay.ingest import facts, images, remembering, targets
 from scrubjay.ingest.moving import file_or_folder, plan_move
@@ -25,6 +26,7 @@ from scrubjay.notes.excerpt import excerpt
 from scrubjay.notes.facts import fact_with_id, lines_of, split_fact_id
 from scrubjay.notes.head import read_head
 from scrubjay.notes.lines import line_at
+from scrubjay.notes.link_syntax import Link
 from scrubjay.notes.paths import clean_path, fold, is_note
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 
@@ -75,6 +77,17 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
     response.truncated = part.truncated
     response.warnings.extend([head.problem] if head.problem else [])
     return response
+
+
+def resolve_links(store: Store, request: pb.ResolveLinksRequest) -> pb.ResolveLinksResponse:
+    links = [Link(link.target, None, link.markdown) for link in request.links]
+    with store.catalog.reading() as connection:
+        project = find_project(connection, request.scope, request.project)
+        ids = [leads_to(connection, project, request.path, link) for link in links]
+        keys = {
+            each.id: each.keys(project) for each in files_with_ids(connection, filter(None, ids)).values()
+        }
+    return pb.ResolveLinksResponse(results=[pb.LinkedFile(note=keys.get(each or "")) for each in ids])
 
 
 def locate(store: Store, request: pb.LocateRequest) -> pb.LocateResponse:

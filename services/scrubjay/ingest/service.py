@@ -45,6 +45,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         ApplyTidy=partial(tidying.apply_tidy, store),
         Locate=partial(reading.locate, store),
         Read=partial(reading.read, store),
+        ResolveLinks=partial(reading.resolve_links, store),
         List=partial(listing.list_folder, store),
         Recent=partial(listing.recent, store),
         Schema=partial(reports.report, store),

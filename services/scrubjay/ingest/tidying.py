@@ -101,7 +101,7 @@ def _stale_targets(changes: Changeset, file: File, plan: pb.NotePlan) -> str:
     """Each broken link must still be broken, and each new one lead where it was meant to."""
 
     def found_by(target: str, markdown: bool) -> str | None:
-        return leads_to(changes.connection, changes.project, file, Link(target, None, markdown))
+        return leads_to(changes.connection, changes.project, file.path, Link(target, None, markdown))
 
     new_targets = (each for each in [*plan.repairs, *plan.mentions] if each.target)
     is_stale = any(found_by(each.written, each.markdown) for each in plan.repairs) or any(

@@ -14,7 +14,7 @@ from scrubjay.notes.times import TimeQualifier, leading_qualifiers
 # The inline fields that Scrubjay writes and reads.
 OWN_FIELDS = ("source", "trust", "confirmed", "superseded_by")
 
-_BOOKKEEPING = re.compile(
+BOOKKEEPING = re.compile(
     r"(?<!\S)(?:@(?:effective|valid):?[\[(][\d -]*,[\d -]*[\])]"
     rf"|\[(?:source:: ?(?:user|agent|external|system)|(?:{'|'.join(OWN_FIELDS[1:])})::[^\[\]]*)\])"
 )
@@ -27,7 +27,7 @@ _CLOSING_TAG = re.compile(r"#[^#\d][^#]*")
 _DIRECTIVE = re.compile(r"(?<!\S)#bm:links_to(?!\S)")
 _FIELD = re.compile(r"(?<!\S)(?:\[([^\[\]:\0]+)::([^\[\]]*)\]|\(([^():\0]+):: ([^()]*)\))")
 # Obsidian's rule: anything but white space and punctuation, though `_`, `-`, `/` and emoji joiners are fine.
-_TAG = re.compile(
+TAG = re.compile(
     r"(?<!\S)#([^\s\0-,.:-@\[-^`{-~¡«»¿\u2010-\u206f\u2e00-\u2e7f\u3001-\u3003\u3008-\u301f！（），：；？]+)"
 )
 
@@ -83,9 +83,7 @@ def parts_of(body: Body, item: Item) -> Parts | None:
     if not source.startswith(b"[", item.start) and source.find(b"#", item.start, item.end) < 0:
         return None
     text, masked = _item_text(body, item)
-    category, start = None, 0
-    if (match := _CATEGORY.match(masked)) and not _NOT_CATEGORY.match(match[1].strip()):
-        category, start = match[1].strip(), match.end()
+    category, start = category_at_start(masked) or (None, 0)
     qualifiers, start = leading_qualifiers(text, start)
     block_id = BLOCK_ID.search(masked, start)
     end = block_id.start() if block_id else len(text)
@@ -100,12 +98,18 @@ def parts_of(body: Body, item: Item) -> Parts | None:
     )
 
 
+def category_at_start(text: str) -> tuple[str, int] | None:
+    """Its name, and where the rest begins."""
+    match = _CATEGORY.match(text)
+    return (match[1].strip(), match.end()) if match and not _NOT_CATEGORY.match(match[1].strip()) else None
+
+
 def observation_of(parts: Parts, line: int) -> Observation | None:
     field_matches = list(_FIELD.finditer(parts.masked))
     fields = {**dict(_field(parts.words, match) for match in field_matches), **parts.own_fields}
     text, masked = _without(field_matches, parts.words, parts.masked)
     text, masked = _without(list(_DIRECTIVE.finditer(masked)), text, masked)
-    names = (name.rstrip("/-") for name in _TAG.findall(masked))
+    names = (name.rstrip("/-") for name in TAG.findall(masked))
     tags = list(dict.fromkeys(name for name in names if name and not name.isdigit()))
     if not text or not (parts.category or tags):
         return None
@@ -118,7 +122,7 @@ def observation_of(parts: Parts, line: int) -> Observation | None:
 
 def without_bookkeeping(plain: str) -> str:
     """A fact's words for the indexes. Otherwise every fact would match `agent`, and change when confirmed."""
-    return " ".join(_BOOKKEEPING.sub("", plain).split())
+    return " ".join(BOOKKEEPING.sub("", plain).split())
 
 
 def without_closing_tags(text: str) -> str:

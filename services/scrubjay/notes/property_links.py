@@ -11,7 +11,7 @@ from scrubjay.notes.link_syntax import LINKS_TO, Link, fits_wikilink, wiki_targe
 from scrubjay.notes.yaml_tree import Node
 from scrubjay.notes.yaml_writer import quoted
 
-_WIKILINK = re.compile(r"(!?)\[\[(?!\[)((?:[^\[\]]|\[(?!\[)|\](?!\]))*+)\]\]")
+WIKILINK = re.compile(r"(!?)\[\[(?!\[)((?:[^\[\]]|\[(?!\[)|\](?!\]))*+)\]\]")
 _ENDS_PLAIN_SCALAR = re.compile(r": |[,\[\]{}]|\A[-?:&*!%@`'\">]|:\Z")
 
 
@@ -49,7 +49,7 @@ def replace_property_links(
         links = {start: link for link, start, _ in value.links}
         changes = [
             (*match.span(), new_text(link, match[2], match[0] == value.text.strip()))
-            for match in _WIKILINK.finditer(value.text)
+            for match in WIKILINK.finditer(value.text)
             if (link := links.get(match.start(2) + wiki_target_span(match[2])[0]))
         ]
         typed = text[value.start : value.end]
@@ -105,7 +105,7 @@ def _scalars(node: Node, key: str) -> Iterator[tuple[str, Node]]:
 
 
 def _target_spans(text: str) -> Iterator[tuple[int, int, bool]]:
-    for match in _WIKILINK.finditer(text):
+    for match in WIKILINK.finditer(text):
         start, end = wiki_target_span(match[2])
         if start < end:
             yield match.start(2) + start, match.start(2) + end, bool(match[1])

@@ -30,7 +30,7 @@ _MARKUP = re.compile(
 )
 # A label is Markdown already. Its escapes and its code stay.
 _ENDS_LABEL = re.compile(r"(\\.|`[^`]*`)|[\[\]|`\\]", re.DOTALL)
-_PICTURE = re.compile(r"\.(?:avif|bmp|gif|ico|jpe?g|png|svg|webp)\Z", re.IGNORECASE)
+PICTURE = re.compile(r"\.(?:avif|bmp|gif|ico|jpe?g|png|svg|webp)\Z", re.IGNORECASE)
 _PICTURE_SIZE = re.compile(r"(?:\A|\\?\|)\s*\d+(?:x\d+)?\Z")
 _FILE_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,5}\Z")
 _NOT_IN_ANCHOR = re.compile(r"[^\w\- ]")
@@ -40,13 +40,13 @@ _FRAGMENT_IN_ANGLES = re.compile(rb"#([^>\n]*)")
 _WORDED_KEYS = ("title", "type", "description", "aliases", "tags")
 
 
-class _Wikilink(NamedTuple):
+class Wikilink(NamedTuple):
     target: str
     fragment: str
     label: str
 
     @classmethod
-    def of(cls, inside: str) -> "_Wikilink":
+    def of(cls, inside: str) -> "Wikilink":
         start, end = wiki_target_span(inside)
         fragment, _, label = inside[end:].partition("|")
         return cls(inside[start:end], fragment.removesuffix("\\").strip().lstrip("#"), label.strip())
@@ -97,14 +97,14 @@ class _Rewriter:
             if isinstance(each, Occurrence):
                 yield from self._retargeted(outline.body.source, each)
                 continue
-            written = _Wikilink.of(outline.body.slice(each.start + each.embed + 2, each.end - 2))
+            written = Wikilink.of(outline.body.slice(each.start + each.embed + 2, each.end - 2))
             link = wikilinks.get(position)
             if link or (written.fragment and not written.target):
                 replaced = range(each.start, each.end)
                 yield each.start, each.end, self._markdown(written, link, each.embed)
 
     def property_value(self, link: Link, inside: str, is_whole_value: bool) -> str:
-        written = _Wikilink.of(inside)
+        written = Wikilink.of(inside)
         if link.type:
             self.from_properties.append(f"- {escaped(link.type)}: {self._markdown(written, link, False)}")
         target = self._resolve(link)
@@ -119,10 +119,10 @@ class _Rewriter:
             if fragment and is_note(target):
                 yield *fragment.span(), _anchor(unquote(fragment[1].decode()))
 
-    def _markdown(self, written: _Wikilink, link: Link | None, embed: bool) -> str:
+    def _markdown(self, written: Wikilink, link: Link | None, embed: bool) -> str:
         """Without `link`, it points at a place in the same note."""
         target = (self._resolve(link) or self._wished_for(link.target)) if link else ""
-        is_picture = embed and bool(_PICTURE.search(target or ""))
+        is_picture = embed and bool(PICTURE.search(target or ""))
         typed = _PICTURE_SIZE.sub("", written.label) if is_picture else written.label
         label = _ENDS_LABEL.sub(lambda found: found[1] or f"\\{found[0]}", typed) or escaped(written.words)
         # `[^1]` would be a footnote.

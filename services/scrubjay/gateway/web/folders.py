@@ -14,5 +14,7 @@ pages = Pages()
 @pages.get("/p/{project}")
 @pages.get("/p/{project}/folder")
 def folder(visit: Visit) -> Response:
-    listing = visit.ask_here(LIST, **visit.filled("path", "sort", "page"))
-    return visit.page("folder.html", path=visit.fields.get("path", ""), listing=listing)
+    path, sort = visit.fields.get("path", "").strip("/"), visit.fields.get("sort") or "title_asc"
+    size = visit.operations.backend.settings.max_page_size
+    listing = visit.ask_here(LIST, path=path, sort=sort, page_size=size, **visit.filled("page"))
+    return visit.page("notes/folder.html", path=path, sort=sort, listing=listing)

@@ -10,13 +10,15 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from scrubjay.gateway.backend import Backend
-from scrubjay.gateway.web import folders, home
+from scrubjay.gateway.web import folders, home, notes, raw
 from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.gateway.web.rendering import HEADERS
 
 _PAGES = (
     home.pages,
     folders.pages,
+    notes.pages,
+    raw.pages,
 )
 
 

@@ -78,6 +78,11 @@ class IngestServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadResponse.FromString,
                 _registered_method=True)
+        self.ResolveLinks = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/ResolveLinks',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksResponse.FromString,
+                _registered_method=True)
         self.List = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/List',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ListRequest.SerializeToString,
@@ -263,6 +268,12 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def Read(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResolveLinks(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -475,6 +486,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.Read,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadResponse.SerializeToString,
+            ),
+            'ResolveLinks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResolveLinks,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksResponse.SerializeToString,
             ),
             'List': grpc.unary_unary_rpc_method_handler(
                     servicer.List,
@@ -829,6 +845,33 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/Read',
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResolveLinks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/ResolveLinks',
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksResponse.FromString,
             options,
             channel_credentials,
             insecure,

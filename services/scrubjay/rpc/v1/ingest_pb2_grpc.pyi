@@ -45,6 +45,7 @@ class IngestServiceStub:
     Locate: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]
     """Finds the path that a mutation is about to touch."""
     Read: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]
+    ResolveLinks: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ResolveLinksRequest, _ingest_pb2.ResolveLinksResponse]
     List: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListRequest, _ingest_pb2.ListResponse]
     Recent: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RecentRequest, _ingest_pb2.RecentResponse]
     Schema: _grpc.UnaryUnaryMultiCallable[_schema_pb2.SchemaRequest, _schema_pb2.SchemaResponse]
@@ -90,6 +91,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     Locate: _aio.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]  # type: ignore[assignment]
     """Finds the path that a mutation is about to touch."""
     Read: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]  # type: ignore[assignment]
+    ResolveLinks: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ResolveLinksRequest, _ingest_pb2.ResolveLinksResponse]  # type: ignore[assignment]
     List: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListRequest, _ingest_pb2.ListResponse]  # type: ignore[assignment]
     Recent: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RecentRequest, _ingest_pb2.RecentResponse]  # type: ignore[assignment]
     Schema: _aio.UnaryUnaryMultiCallable[_schema_pb2.SchemaRequest, _schema_pb2.SchemaResponse]  # type: ignore[assignment]
@@ -180,6 +182,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.ReadRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.ReadResponse, _abc.Awaitable[_ingest_pb2.ReadResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def ResolveLinks(
+        self,
+        request: _ingest_pb2.ResolveLinksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ResolveLinksResponse, _abc.Awaitable[_ingest_pb2.ResolveLinksResponse]]: ...
 
     @_abc_1.abstractmethod
     def List(

@@ -113,7 +113,7 @@ class Planner:
         for name in (
             spellings(source.path, target.path, link) if mask_path(target.path) == target.path else ()
         ):
-            found = leads_to(self._connection, self._project, source, replace(link, target=name))
+            found = leads_to(self._connection, self._project, source.path, replace(link, target=name))
             if found == target.id and (link.markdown or fits_wikilink(name)):
                 return name
         return ""

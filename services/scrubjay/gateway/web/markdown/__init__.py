@@ -1,0 +1,1 @@
+"""A note as HTML: parsed into a tree, written out with its links resolved, then sanitised."""
