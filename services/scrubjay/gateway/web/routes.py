@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from scrubjay.gateway.backend import Backend
-from scrubjay.gateway.web import folders, home
+from scrubjay.gateway.web import folders, home, notes, raw
 from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.gateway.web.admin import access, audit, connect, keys, members, shares, snapshots, tabs
 from scrubjay.gateway.web.rendering import HEADERS
@@ -27,6 +27,8 @@ _PAGES = (
     snapshots.pages,
     audit.pages,
     connect.pages,
+    notes.pages,
+    raw.pages,
 )
 
 
