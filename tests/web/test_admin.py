@@ -47,6 +47,8 @@ def test_each_caller_is_offered_what_they_may_do_and_told_why_not(team):
     assert forms(editor, "snapshots") == {"snapshots", "snapshots/delete"}
     assert forms(agent, "snapshots") == {"snapshots"}
     assert "the editor who created it" in get(editor, "/admin/access").text
+    note = f"/n/{team.owner.call('read', identifier='Plan')['id']}"
+    assert ["Create link" in get(each, note).text for each in (editor, viewer, agent)] == [True, False, False]
     assert post(editor, "/admin/members", name="friend").status_code == 403
 
 
@@ -153,7 +155,14 @@ def test_an_admin_invites_a_member_and_gives_them_a_project_and_a_key(team, new_
     press("Revoke support-bot")
     expect(page.get_by_text("support-bot")).to_have_count(0)
 
-    go("Members")
+    page.goto(f"/n/{team.owner.call('read', identifier='Refunds')['id']}")
+    press("Share")
+    press("Create link")
+    assert "Thirty days." in httpx.get(page.locator("#secret").inner_text(), trust_env=False).text
+    press("Done")
+    expect(page.locator("#secret")).to_have_count(0)
+
+    go("Administration")
     press("Remove ann")
     expect(page.get_by_text("ann@")).to_have_count(0)
     go("Audit trail")

@@ -13,6 +13,7 @@ import pytest
 from scrubjay.api.hosts.known import HOSTS
 from tests.support.agent import Agent
 from tests.support.product import COMMAND
+from tests.support.sessions import browser_with, session_cookie
 from tests.teams.team import Team
 from tests.web.admin_pages import copied, get
 
@@ -37,7 +38,8 @@ def test_the_commands_run_and_the_agent_reaches_the_project(team, board, tmp_pat
     """On the embedded profile the reader has the local key, and so needs no login."""
     env = {"HOME": str(tmp_path), "PATH": f"{Path(COMMAND).parent}{os.pathsep}{os.defpath}"}
     env |= {name: os.environ[name] for name in ["PYTHONPATH"] if name in os.environ}
-    page = get(team.server, "/connect", host="cursor", project=board, read_only="true")
+    with browser_with(team.url, session_cookie(team.url, key=team.server.key)) as browser:
+        page = browser.get("/connect", params={"host": "cursor", "project": board, "read_only": "true"})
 
     def paste(command, typed=""):
         done = subprocess.run(["sh", "-c", command], env=env, input=typed, capture_output=True, text=True)

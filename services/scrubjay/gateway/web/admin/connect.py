@@ -83,18 +83,16 @@ class Setup:
 def connect(visit: Visit) -> Response:
     caller, backend = visit.operations.caller, visit.operations.backend
     name = (visit.fields.get("host") or next(iter(HOSTS))).lower()
-    project = None
+    is_local, project = caller.credential.is_local, None
     if chosen := visit.fields.get("project"):
         entered = visit.enter(chosen)
         # In full, since the agent's key may have another usual workspace than the reader.
-        project = (
-            entered.name if caller.is_local else f"{entered.workspace}/{entered.name.rpartition('/')[2]}"
-        )
-    home = backend.chosen_home if caller.is_local else None
+        project = entered.name if is_local else f"{entered.workspace}/{entered.name.rpartition('/')[2]}"
+    home = backend.chosen_home if is_local else None
     read_only = bool(visit.fields.get("read_only"))
     return visit.page(
         "admin/connect.html",
-        setup=Setup(name, host_named(name), caller.base_url, caller.is_local, home, project, read_only),
+        setup=Setup(name, host_named(name), caller.base_url, is_local, home, project, read_only),
         hosts=HOSTS,
         apps=APPS,
         has_sign_in=bool(backend.settings.oidc_issuer),
