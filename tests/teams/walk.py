@@ -151,6 +151,7 @@ def attempts(known):
             *({"text": "Harvest late", "supersedes": each} for each in ("^theirs", "hr/Pay.md#^theirs")),
         ],
         "edit": [{"identifier": name, "command": "append", "content": "x"} for name in names],
+        "rewrite": [{"identifier": name, "base": "", "content": "x"} for name in names],
         "commit": [
             {"changes": [change]}
             for change in [

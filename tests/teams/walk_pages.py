@@ -21,7 +21,10 @@ def _fields(known):
         "GET /p/{project}": [{}],
         "GET /p/{project}/folder": FOLDERS,
         # Editing
-        #
+        "GET /n/{note}/edit": [{}],
+        "GET /p/{project}/new": [{"folder": "hr", "title": "Pay"}],
+        "GET /p/{project}/completions": [{"typed": typed} for typed in ("", "Pay", "hr/")],
+        "POST /p/{project}/preview": [{"path": "hr/New.md", "text": "[[Pay]] ![[hr/Pay]]"}],
         # Search
         #
         # History

@@ -55,6 +55,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     projects.DEFAULT_PROJECT,
     projects.BIND_FOLDER,
     projects.REMOVE_PROJECT,
+    writing.REWRITE,
     finding.CHUNKS,
     graph.GRAPH,
     graph.ORPHANS,

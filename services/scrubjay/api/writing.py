@@ -119,6 +119,12 @@ class Edit(Guarded):
         return self
 
 
+class Rewrite(Mutation):
+    identifier: Identifier = Field(description=IDENTIFIER)
+    base: str = Field(description="The whole text, as it was when the editing began.")
+    content: str = Field(description="The whole text, as it is now.")
+
+
 class NoteOrFolder(Guarded):
     identifier: Identifier | None = Field(default=None, description=IDENTIFIER)
     path: Name | None = Field(
@@ -200,6 +206,14 @@ EDIT = Operation(
     Written,
     "Change part of a note and leave the rest as it is. Append and prepend create a missing note when given "
     'a path. Example: {"identifier": "Cache choice", "command": "append", "content": "- [risk] No backups"}',
+    destructive=True,
+)
+REWRITE = Operation(
+    "rewrite",
+    Rewrite,
+    Written,
+    "Save a note from an editor. What others changed since `base` is merged in by lines, and a clash is "
+    "refused. The file keeps its line endings and byte-order mark.",
     destructive=True,
 )
 MOVE = Operation(

@@ -36,6 +36,7 @@ from scrubjay.notes.paths import slugify
 _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "write": writes.write,
     "edit": writes.edit,
+    "rewrite": writes.rewrite,
     "remember": remembering.remember,
     "move": writes.move,
     "delete": writes.delete,

@@ -46,6 +46,14 @@ def edit(backend: Backend, caller: Caller, arguments: writing.Edit) -> writing.W
     return writing.Written(**apply(backend, caller, arguments, backend.ingest.stub.Edit, request))
 
 
+def rewrite(backend: Backend, caller: Caller, arguments: writing.Rewrite) -> writing.Written:
+    _require_fit(backend, arguments.content)
+    request = to_request(pb.EditRequest, caller, arguments, command="rewrite", find_text=arguments.base)
+    # No note has it, so an ingest too old to know the command refuses, and does not call the text saved.
+    request.expected_checksum = "rewrite"
+    return writing.Written(**apply(backend, caller, arguments, backend.ingest.stub.Edit, request))
+
+
 def move(backend: Backend, caller: Caller, arguments: writing.Move) -> writing.Moved:
     request = to_request(pb.MoveRequest, caller, arguments)
     return writing.Moved(**apply(backend, caller, arguments, backend.ingest.stub.Move, request))

@@ -24,6 +24,7 @@ from scrubjay.notes.head import read_head
 from scrubjay.notes.names import Rank
 from scrubjay.notes.paths import default_permalink, parent_of, require_portable
 from scrubjay.notes.properties import set_properties
+from scrubjay.notes.retyping import retyped
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.runtime.settings import Settings
 
@@ -83,6 +84,9 @@ def edit(store: Store, request: pb.EditRequest) -> pb.EditResponse:
     def apply(changes: Changeset) -> pb.EditResponse:
         warnings: list[str] = []
         site = Site(changes.connection, changes.project, changes.settings, request.scope)
+        if request.command == "rewrite":
+            saved = _rewrite(changes, site, request, warnings)
+            return pb.EditResponse(note=saved.keys(changes.project), action="updated", warnings=warnings)
         if split_fact_id(request.identifier)[1]:
             holder = _edit_fact(changes, site, request, warnings)
             return pb.EditResponse(note=holder.keys(changes.project), action="updated", warnings=warnings)
@@ -132,6 +136,24 @@ def require_within_limits(content: Content, old_text: str, settings: Settings) -
         and not read_head(content.path, old_text, settings.frontmatter_limits).over_limit
     ):
         raise _over_limit(content)
+
+
+def _rewrite(changes: Changeset, site: Site, request: pb.EditRequest, warnings: list[str]) -> File:
+    """`find_text` is the text that the editor began with."""
+    identifiers.require_whole_note(request.identifier, "rewrite")
+    file = targets.find(site, request.identifier)
+    if file is None:
+        raise identifiers.not_found(site.connection, site.project, request.identifier)
+    targets.require_changeable(file)
+
+    def change(text: str) -> str:
+        merged = retyped(text, request.find_text, request.content)
+        if merged is None:
+            message = f"Someone else changed the same lines of {file.path}. Read it again, and settle them."
+            raise Refusal(Code.REVISION_CONFLICT, message, current_checksum=file.checksum)
+        return merged
+
+    return revise(changes, file, change, warnings)
 
 
 def _edit_fact(changes: Changeset, site: Site, request: pb.EditRequest, warnings: list[str]) -> File:

@@ -37,7 +37,7 @@ def merge(base: bytes, local: bytes, remote: bytes, *, prose: bool) -> bytes | N
     newline = b"\r\n" if b"\r\n" in (base or local) else b"\n"
     old, ours, theirs = (_lines(text, newline) for text in (base, local, remote))
     edits: list[_Edit] = []
-    for edit in sorted(_edits(old, theirs) + _edits(old, ours), key=lambda edit: edit[:2]):
+    for edit in sorted(line_edits(old, theirs) + line_edits(old, ours), key=lambda edit: edit[:2]):
         if edits and edit[:2] == edits[-1][:2]:
             lines = _combine(edits[-1], edit, old, prose)
             if lines is None:
@@ -79,7 +79,7 @@ def _shared_start(first: list[bytes], second: list[bytes]) -> int:
     return next(differing, min(len(first), len(second)))
 
 
-def _edits(old: list[bytes], new: list[bytes]) -> list[_Edit]:
+def line_edits(old: list[bytes], new: list[bytes]) -> list[_Edit]:
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]

@@ -10,13 +10,14 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from scrubjay.gateway.backend import Backend
-from scrubjay.gateway.web import folders, home
+from scrubjay.gateway.web import editing, folders, home
 from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.gateway.web.rendering import HEADERS
 
 _PAGES = (
     home.pages,
     folders.pages,
+    editing.pages,
 )
 
 

@@ -17,7 +17,7 @@ export async function send(address, options) {
   }
   if (response.ok) return response;
   const fallback = { error: "UNAVAILABLE", message: `The server answered ${response.status}. Try again shortly.` };
-  throw new Refusal(await response.json().catch(() => fallback));
+  throw Object.assign(new Refusal(await response.json().catch(() => fallback)), { status: response.status });
 }
 
 /** A REST operation, as the signed-in person. */

@@ -1,0 +1,23 @@
+// Changes a textarea's text for the person.
+
+/** As if typed, so that Undo takes it back. Only execCommand does that, and only where the focus is. */
+export function type(area, text, start = area.selectionStart, end = area.selectionEnd) {
+  area.focus();
+  area.setSelectionRange(start, end);
+  if (document.activeElement === area && document.execCommand("insertText", false, text)) return;
+  area.setRangeText(text, start, end, "end");
+  area.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+/** Swaps in another version, and leaves the caret by the words that it was at. */
+export function swap(area, text) {
+  const { value, selectionStart: caret, scrollTop } = area;
+  if (value === text) return;
+  const before = value.slice(Math.max(0, caret - 40), caret);
+  const found = text.indexOf(before);
+  const moved = text.startsWith(value.slice(0, caret)) || found < 0 ? caret : found + before.length;
+  area.value = text;
+  area.setSelectionRange(moved, moved);
+  area.scrollTop = scrollTop;
+  area.dispatchEvent(new Event("input", { bubbles: true }));
+}

@@ -1,0 +1,23 @@
+// Sends a file's bytes, then gives them a path.
+
+import { Refusal, call } from "./server.js";
+
+/** Resolves to the checksum. Unlike fetch, XMLHttpRequest tells its progress, from 0 to 1. */
+export function upload(project, file, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    const cutOff = { error: "UNAVAILABLE", message: "The upload was cut off: the server is away, or the file is too large or unreadable." };
+    request.open("PUT", `/api/v1/blobs?project=${project}`);
+    request.responseType = "json";
+    request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
+    request.onloadend = () =>
+      request.status === 200 ? resolve(request.response.checksum) : reject(new Refusal(request.response ?? cutOff));
+    request.send(file);
+  });
+}
+
+/** A file that is there already is replaced only if `base_checksum` is its own. */
+export async function place(project, path, checksum, base_checksum) {
+  const { outcomes: [outcome] } = await call("commit", { project, changes: [{ action: "put", path, checksum, base_checksum }] });
+  if (outcome.error) throw new Refusal(outcome);
+}
