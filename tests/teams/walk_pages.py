@@ -24,6 +24,7 @@ def _fields(known):
         "GET /n/{note}/edit": [{}],
         "GET /p/{project}/new": [{"folder": "hr", "title": "Pay"}],
         "GET /p/{project}/completions": [{"typed": typed} for typed in ("", "Pay", "hr/")],
+        "POST /p/{project}/settle": [{"base": "a", "winner": "b", "loser": "c"}],
         "POST /p/{project}/preview": [{"path": "hr/New.md", "text": "[[Pay]] ![[hr/Pay]]"}],
         # Search
         #

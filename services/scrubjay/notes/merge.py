@@ -20,11 +20,12 @@ class _Edit(NamedTuple):
     lines: list[bytes]
 
 
-def merge(base: bytes, local: bytes, remote: bytes, *, prose: bool) -> bytes | None:
+def merge(base: bytes, local: bytes, remote: bytes, *, prose: bool, local_wins: bool = False) -> bytes | None:
     """Both sides' changes together, or None if they clash.
 
     In `prose`, what both sides added at one spot is kept, the remote's first. In data or code
-    the order could matter, so there it is a clash.
+    the order could matter, so there it is a clash. With `local_wins`, only those of the
+    remote's edits are kept that clash with no local one.
     """
     if local in (base, remote):
         return remote
@@ -36,8 +37,13 @@ def merge(base: bytes, local: bytes, remote: bytes, *, prose: bool) -> bytes | N
     base, local, remote = _with_new_endings(base, local, remote)
     newline = b"\r\n" if b"\r\n" in (base or local) else b"\n"
     old, ours, theirs = (_lines(text, newline) for text in (base, local, remote))
+    our_edits, their_edits = line_edits(old, ours), line_edits(old, theirs)
+    if local_wins:
+        their_edits = [
+            edit for edit in their_edits if not any(_clash(edit, own, old, prose) for own in our_edits)
+        ]
     edits: list[_Edit] = []
-    for edit in sorted(line_edits(old, theirs) + line_edits(old, ours), key=lambda edit: edit[:2]):
+    for edit in sorted(their_edits + our_edits, key=lambda edit: edit[:2]):
         if edits and edit[:2] == edits[-1][:2]:
             lines = _combine(edits[-1], edit, old, prose)
             if lines is None:
@@ -90,6 +96,12 @@ def line_edits(old: list[bytes], new: list[bytes]) -> list[_Edit]:
         for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes()
         if kind != "equal"
     ]
+
+
+def _clash(theirs: _Edit, ours: _Edit, old: list[bytes], prose: bool) -> bool:
+    if theirs[:2] == ours[:2]:
+        return _combine(theirs, ours, old, prose) is None
+    return theirs.start < ours.end and ours.start < theirs.end
 
 
 def _combine(theirs: _Edit, ours: _Edit, old: list[bytes], prose: bool) -> list[bytes] | None:

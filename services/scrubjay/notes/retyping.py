@@ -9,6 +9,13 @@ def as_shown(text: str) -> str:
     return storable(with_newline(text.lstrip(BOM), "\n"))
 
 
+def settled(base: str, winner: str, loser: str) -> str:
+    """Both sides' changes, with the winner's where they clash."""
+    merged = merge(*(as_shown(text).encode() for text in (base, winner, loser)), prose=True, local_wins=True)
+    assert merged is not None
+    return merged.decode()
+
+
 def retyped(current: str, base: str, typed: str) -> str | None:
     """`current` with the changes that turned `base` into `typed`, or None if they clash with its own."""
     merged = merge(*(as_shown(text).encode() for text in (base, typed, current)), prose=True)

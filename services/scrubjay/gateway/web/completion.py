@@ -10,6 +10,7 @@ from posixpath import basename
 from scrubjay.api.finding import FIND
 from scrubjay.api.reading import LIST, Listing
 from scrubjay.gateway.web.visit import Visit
+from scrubjay.notes.generated import INDEX, LOG
 from scrubjay.notes.head import read_head
 from scrubjay.notes.link_syntax import Link, encode_destination, fits_wikilink
 from scrubjay.notes.names import spellings
@@ -17,8 +18,6 @@ from scrubjay.notes.paths import fold, without_note_extension
 from scrubjay.notes.resolving import Resolver
 
 _MOST = 8
-# A generated page answers to its whole path alone, and a listing does not say which pages are generated.
-_MAYBE_GENERATED = ("index.md", "log.md")
 _MARKUP = re.compile(r"[\\\[\]`*_<]")
 
 
@@ -49,7 +48,8 @@ def _link(source: str, path: str, namesakes: Listing) -> str:
     resolver, wikilink = Resolver(""), Link("", None, markdown=False)
     for entry in namesakes.results:
         resolver.add(entry.file_path, read_head(entry.file_path, ""))
-    may_shorten = not namesakes.has_more and fold(basename(path)) not in _MAYBE_GENERATED
+    # A generated page is sure of its whole path alone, and a listing does not say which are generated.
+    may_shorten = not namesakes.has_more and fold(basename(path)) not in (INDEX, LOG)
     for target in spellings(source, path, wikilink) if may_shorten else []:
         if fits_wikilink(target) and resolver.resolve(source, replace(wikilink, target=target)) == path:
             return f"[[{target}]]"

@@ -12,7 +12,7 @@ from scrubjay.gateway.web.pages import Pages
 from scrubjay.gateway.web.visit import Visit
 from scrubjay.notes.head import read_head
 from scrubjay.notes.paths import is_note
-from scrubjay.notes.retyping import as_shown
+from scrubjay.notes.retyping import as_shown, settled
 
 pages = Pages()
 
@@ -40,15 +40,25 @@ def new_note(visit: Visit) -> Response:
 
 @pages.post("/p/{project}/preview")
 def preview(visit: Visit) -> Response:
-    text, limit = visit.fields.get("text", ""), visit.operations.backend.settings.max_note_bytes
-    if len(text.encode()) > limit:
-        raise Refusal(Code.TOO_LARGE, f"A note may have {limit:,} bytes. Split this one.")
-    return HTMLResponse(render_note(visit, _source(visit), text))
+    return HTMLResponse(render_note(visit, _source(visit), _text(visit, "text")))
+
+
+@pages.post("/p/{project}/settle")
+def settle(visit: Visit) -> Response:
+    """Stores nothing: the editor shows the result, then saves it."""
+    return JSONResponse(settled(*(_text(visit, name) for name in ("base", "winner", "loser"))))
 
 
 @pages.get("/p/{project}/completions")
 def completions(visit: Visit) -> Response:
     return JSONResponse(suggestions(visit, _source(visit), visit.fields.get("typed", "")))
+
+
+def _text(visit: Visit, field: str) -> str:
+    text, limit = visit.fields.get(field, ""), visit.operations.backend.settings.max_note_bytes
+    if len(text.encode()) > limit:
+        raise Refusal(Code.TOO_LARGE, f"A note may have {limit:,} bytes. Split this one.")
+    return text
 
 
 def _source(visit: Visit) -> str:
@@ -64,5 +74,5 @@ def _obstacle(visit: Visit, note: Note) -> str | None:
     if not note.content and any(NOT_TEXT in warning for warning in note.warnings):
         return "This file cannot be read as text. Save it as UTF-8, and upload it again."
     if read_head(note.file_path, note.content).locked:
-        return "This note is locked. To edit it, take “locked: true” out of the file itself, or upload it without."
+        return "This note is locked. Remove “locked: true” in the file itself, or upload a copy without it."
     return None

@@ -4,8 +4,8 @@ import { button, element, leaveFor, reason } from "./changes.js";
 import { Drafts } from "./drafts.js";
 import { completeLinks } from "./link-completion.js";
 import { embedFiles } from "./embedding.js";
-import { notice } from "./notices.js";
-import { showPreview } from "./preview.js";
+import { notice, toast } from "./notices.js";
+import { showPreview, showTheirs } from "./preview.js";
 import { Saver } from "./saving.js";
 import { swap, type } from "./typing.js";
 
@@ -50,7 +50,8 @@ function clear() {
 
 async function save() {
   if (area.readOnly || isLeaving || !form.reportValidity()) return;
-  if (isSaving) return void (savesAgain = true);
+  savesAgain = isSaving;
+  if (isSaving) return;
   isSaving = true;
   clear();
   let outcome = "";
@@ -65,7 +66,7 @@ async function save() {
   isSaving = false;
   tell(outcome);
   keep();
-  if (savesAgain) (savesAgain = false), save();
+  if (savesAgain) save();
 }
 
 /** Shows what was merged in, unless more has been typed. Then the next save merges it again. */
@@ -103,17 +104,25 @@ async function explain(refusal) {
 }
 
 function showClash(text) {
-  const known = new Set(saver.base.split("\n"));
-  const shown = document.createDocumentFragment();
-  for (const line of text.split("\n")) shown.append(known.has(line) ? line : element("mark", {}, line), "\n");
-  theirs.querySelector("pre").replaceChildren(shown);
-  theirs.hidden = false;
-  theirs.scrollTop = (theirs.querySelector("mark")?.offsetTop ?? 0) - theirs.clientHeight / 3;
+  async function settle(winner, loser) {
+    const typed = area.value;
+    try {
+      const both = await saver.settle(winner, loser);
+      if (area.value !== typed) return;
+      saver.base = text;
+      type(area, both, 0, typed.length);
+      save();
+    } catch (refusal) {
+      toast(refusal.message, "bad");
+    }
+  }
+
+  showTheirs(theirs, text, saver.base);
   report(
-    "Someone else changed the same lines, so nothing was saved. Their new lines are marked: copy what you want into your text.",
+    "Someone else changed the same lines, so nothing was saved. Choose whose lines stay, or first combine them in your text. All other changes are kept.",
     "warn",
-    button("Save my text over theirs", () => ((saver.base = text), save())),
-    button("Use their text", () => startFrom(text)),
+    button("Keep my lines", () => settle(area.value, text)),
+    button("Keep their lines", () => settle(text, area.value)),
   );
 }
 

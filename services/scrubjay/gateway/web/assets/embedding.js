@@ -28,7 +28,10 @@ export function embedFiles(area, project, path, onRefusal) {
     }
   }
 
-  // An office program puts a picture of the copied text beside the text.
-  area.addEventListener("paste", (event) => event.clipboardData.types.includes("text/html") && event.clipboardData.getData("text/plain") ? null : embed(event, event.clipboardData));
+  area.addEventListener("paste", (event) => {
+    // An office program puts a picture of the copied text beside the text.
+    const isText = ["text/html", "text/plain"].every((kind) => event.clipboardData.getData(kind));
+    if (!isText) embed(event, event.clipboardData);
+  });
   area.addEventListener("drop", (event) => embed(event, event.dataTransfer));
 }

@@ -1,5 +1,6 @@
 // Keeps the preview in step with the text, with one request under way at a time.
 
+import { element } from "./changes.js";
 import { notice } from "./notices.js";
 import { send } from "./server.js";
 
@@ -32,4 +33,14 @@ export function showPreview(area, project, path) {
     toggle.ariaPressed = String(toggle.ariaPressed === "false");
   });
   refresh();
+}
+
+/** In the preview's place: the text that someone else saved, with the lines marked that `base` lacks. */
+export function showTheirs(pane, text, base) {
+  const known = new Set(base.split("\n"));
+  const lines = document.createDocumentFragment();
+  for (const line of text.split("\n")) lines.append(known.has(line) ? line : element("mark", {}, line), "\n");
+  pane.querySelector("pre").replaceChildren(lines);
+  pane.hidden = false;
+  pane.scrollTop = (pane.querySelector("mark")?.offsetTop ?? 0) - pane.clientHeight / 3;
 }

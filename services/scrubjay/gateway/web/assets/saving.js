@@ -1,7 +1,7 @@
 // One note on its way to the server. `base` is the text that the typing started from: the server merges from there.
 
 import { newId } from "./changes.js";
-import { call } from "./server.js";
+import { call, send } from "./server.js";
 
 // After any other refusal, an earlier try of the same request may still have landed.
 const FINAL = ["REVISION_CONFLICT", "LOCKED", "INVALID_ARGUMENT", "OUTSIDE_PROJECT", "TOO_LARGE", "NOT_FOUND", "ALREADY_EXISTS", "AMBIGUOUS"];
@@ -27,6 +27,12 @@ export class Saver {
   async read() {
     const { content } = await call("read", { project: this.project, identifier: this.note });
     return content.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n").replaceAll("\0", "\ufffd");
+  }
+
+  /** Both texts' changes to the base, with the winner's where they clash. */
+  async settle(winner, loser) {
+    const body = new URLSearchParams({ base: this.base, winner, loser });
+    return (await send(`/p/${this.project}/settle`, { method: "POST", body })).json();
   }
 
   restore() {
