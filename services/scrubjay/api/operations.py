@@ -56,6 +56,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     projects.BIND_FOLDER,
     projects.REMOVE_PROJECT,
     writing.REWRITE,
+    reading.RESOLVE_LINKS,
     finding.CHUNKS,
     graph.GRAPH,
     graph.ORPHANS,

@@ -1,4 +1,4 @@
-"""Puts what a person typed in an editor into a file, whose line endings and byte-order mark they never saw."""
+"""Puts what was typed in an editor into a file, whose line endings and byte-order mark it never shows."""
 
 from scrubjay.notes.lines import BOM, newline_of, storable, with_newline
 from scrubjay.notes.merge import line_edits, merge

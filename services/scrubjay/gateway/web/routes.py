@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from scrubjay.gateway.backend import Backend
-from scrubjay.gateway.web import editing, folders, home
+from scrubjay.gateway.web import editing, folders, home, notes, raw
 from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.gateway.web.rendering import HEADERS
 
@@ -18,6 +18,8 @@ _PAGES = (
     home.pages,
     folders.pages,
     editing.pages,
+    notes.pages,
+    raw.pages,
 )
 
 
