@@ -50,7 +50,10 @@ def _link(source: str, path: str, namesakes: Listing) -> str:
         resolver.add(entry.file_path, read_head(entry.file_path, ""))
     # A generated page is sure of its whole path alone, and a listing does not say which are generated.
     may_shorten = not namesakes.has_more and fold(basename(path)) not in (INDEX, LOG)
-    for target in spellings(source, path, wikilink) if may_shorten else []:
+    # A bare name that two files share would leave a reader in doubt.
+    is_shared = sum(fold(_stem(entry.file_path)) == fold(_stem(path)) for entry in namesakes.results) > 1
+    targets = [without_note_extension(path)] if is_shared else spellings(source, path, wikilink)
+    for target in targets if may_shorten else []:
         if fits_wikilink(target) and resolver.resolve(source, replace(wikilink, target=target)) == path:
             return f"[[{target}]]"
     if fits_wikilink(path):

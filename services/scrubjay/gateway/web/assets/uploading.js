@@ -5,8 +5,11 @@ import { Refusal, call } from "./server.js";
 /** Resolves to the checksum. Unlike fetch, XMLHttpRequest tells its progress, from 0 to 1. */
 export function upload(project, file, onProgress) {
   return new Promise((resolve, reject) => {
+    // The server would say so only after taking that much.
+    const limit = Number(document.querySelector("[data-largest-file]").dataset.largestFile);
+    if (file.size > limit) throw new Refusal({ error: "TOO_LARGE", message: `A file may have ${limit.toLocaleString("en")} bytes, and this has ${file.size.toLocaleString("en")}.` });
     const request = new XMLHttpRequest();
-    const cutOff = { error: "UNAVAILABLE", message: "The upload was cut off: the server is away, or the file is too large or unreadable." };
+    const cutOff = { error: "UNAVAILABLE", message: "The upload was cut off: the server is away, or the file cannot be read." };
     request.open("PUT", `/api/v1/blobs?project=${project}`);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => onProgress(total ? loaded / total : 1);
