@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from scrubjay.api.context import CONTEXT
 from scrubjay.api.reading import NOT_TEXT, SHOWN_AS_SOURCE, Note
-from scrubjay.gateway.web.markdown.links import Links, Target
+from scrubjay.gateway.web.markdown.links import Links, Target, heading_id
 from scrubjay.gateway.web.markdown.parts import part_at, parts_of
 from scrubjay.gateway.web.markdown.properties import render_properties
 from scrubjay.gateway.web.markdown.rendering import render_lines, render_part
@@ -16,6 +16,7 @@ from scrubjay.notes.facts import split_fact_id
 from scrubjay.notes.formats import format_of
 from scrubjay.notes.head import read_head
 from scrubjay.notes.paths import is_note
+from scrubjay.notes.sections import MAX_TITLE_CHARS
 from scrubjay.notes.standard_links import PICTURE
 
 pages = Pages()
@@ -39,6 +40,7 @@ def note_page(visit: Visit) -> Response:
         parts=parts,
         index=index,
         rendered=rendered,
+        title_id=heading_id(note.title[:MAX_TITLE_CHARS]),
         properties=render_properties(visit, path, head, rendered.unresolved),
         warnings=[each for each in note.warnings if NOT_TEXT not in each],
     )

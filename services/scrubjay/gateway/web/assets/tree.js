@@ -2,6 +2,7 @@
 
 import { call } from "./server.js";
 
+const CONTROLS = "a, summary, button";
 const tree = document.getElementById("tree");
 // The file or folder that the page is about. Only a file has an id.
 const here = document.querySelector(".crumbs")?.dataset ?? {};
@@ -13,8 +14,8 @@ const make = (name, properties, ...children) => {
 };
 const leadsHere = (path) => `${here.path}/`.startsWith(`${path}/`);
 
-function row({ kind, id, file_path: path }) {
-  const name = path.split("/").pop().replace(kind === "folder" ? /$/ : /(?<=.)\.(md|markdown)$/i, "");
+function row({ kind, id, title, file_path: path }) {
+  const name = (kind === "folder" ? path.split("/").pop() : title).slice(0, 300);
   const label = make(kind === "folder" ? "summary" : "a", { title: name }, name);
   if (path === here.path) label.ariaCurrent = "location";
   if (kind !== "folder") return make("li", { path }, Object.assign(label, { href: `/n/${id}` }));
@@ -28,37 +29,35 @@ function row({ kind, id, file_path: path }) {
 function stepFrom(folder) {
   if (!here.path || here.path === folder || (folder && !leadsHere(folder))) return null;
   const path = here.path.split("/").slice(0, folder ? folder.split("/").length + 1 : 1).join("/");
-  return { kind: path === here.path && here.id ? "file" : "folder", id: here.id, file_path: path };
+  return { kind: path === here.path && here.id ? "file" : "folder", id: here.id, title: here.title, file_path: path };
 }
 
-async function load(list, path, page = 1, asking = null) {
-  const button = (words, next) => {
-    const item = make("li", {}, make("button", { onclick: () => list.ariaBusy || load(list, path, next, item) }, words));
+/** Lists a page of a folder in place of `button`, the row that asked for it. */
+async function load(list, path, page = 1, button = null) {
+  if (list.ariaBusy) return;
+  list.ariaBusy = "true";
+  const asksFor = (next, words) => {
+    const item = make("li", {}, make("button", { onclick: () => load(list, path, next, item) }, words));
     return item;
   };
-  list.ariaBusy = "true";
   const added = [];
   try {
     const { project, pageSize } = tree.dataset;
     const { results, has_more } = await call("list", { project, path, page, page_size: pageSize });
     const shown = new Map([...list.children].map((item) => [item.path, item]));
     added.push(...results.map((entry) => shown.get(entry.file_path) ?? row(entry)));
-    const step = has_more && stepFrom(path);
-    if (has_more) added.push(button("Show more", page + 1));
-    if (step && page === 1 && !results.some((entry) => entry.file_path === step.file_path)) list.append(row(step));
+    if (has_more) added.push(asksFor(page + 1, "Show more"));
+    const step = has_more && page === 1 && stepFrom(path);
+    if (step && !added.some((item) => item.path === step.file_path)) added.push(row(step));
   } catch {
-    added.push(button("Could not be listed. Try again", page));
+    added.push(asksFor(page, "Could not be listed. Try again"));
   }
-  // A row that was shown ahead of its turn stays last, until its page comes.
-  const early = [...list.children].filter((item) => item.path && !item.isPlaced && !added.includes(item));
-  for (const item of added) item.isPlaced = true;
-  list.append(...added, ...early);
+  if (button) button.replaceWith(...added);
+  else list.append(...added);
   list.ariaBusy = null;
-  asking?.remove();
-  if (asking) added[0]?.querySelector("a, summary, button").focus();
+  if (button) added[0]?.querySelector(CONTROLS).focus();
   else reveal(list.querySelector("[aria-current]"));
-  if (!tree.querySelector("[tabindex='0']")) makeTabStop(rows()[0]);
-  else makeTabStop(tree.querySelector("[tabindex='0']"));
+  makeTabStop(tree.querySelector("[tabindex='0']") ?? tree.querySelector(CONTROLS));
 }
 
 function reveal(current) {
@@ -67,12 +66,11 @@ function reveal(current) {
   tree.scrollTop += current.getBoundingClientRect().top - tree.getBoundingClientRect().top - tree.clientHeight / 2;
 }
 
-const CONTROLS = "a, summary, button";
 const rows = () => [...tree.querySelectorAll(CONTROLS)].filter((each) => each.checkVisibility());
 
 /** Tab passes the whole tree in one step, and the arrow keys move within it. */
 function makeTabStop(stop) {
-  for (const each of tree.querySelectorAll(CONTROLS)) each.tabIndex = !stop || each === stop ? 0 : -1;
+  for (const each of tree.querySelectorAll(CONTROLS)) each.tabIndex = each === stop ? 0 : -1;
 }
 
 function afterKey(key, from) {

@@ -43,7 +43,7 @@ class Blocks:
         tag = self.inline.seal.tag
         match node.kind:
             case "Paragraph":
-                return self._cited("p", self.inline.html(node.children), node)
+                return self._paragraph(self.inline.html(node.children), node)
             case "Heading":
                 return self._heading(node)
             case "List":
@@ -73,6 +73,10 @@ class Blocks:
         return self.inline.seal.tag(
             name, content, data_lines=lines, id=self._id(node), dir="auto", **attributes
         )
+
+    def _paragraph(self, content: str, node: Node) -> str:
+        """A <p> cannot hold an embedded note."""
+        return self._cited("div" if "<figure>" in content else "p", content, node)
 
     def _id(self, node: Node) -> str | None:
         """Repeats are numbered as GitHub numbers them."""
@@ -105,7 +109,7 @@ class Blocks:
         else:
             return tag("li", self.html(node.children))
         first, *rest = node.children
-        opening = self._cited("p", lead + self.inline.html(_after(first, length)), first)
+        opening = self._paragraph(lead + self.inline.html(_after(first, length)), first)
         return tag("li", opening + self.html(rest), class_=kind)
 
     def _callout(self, node: Node) -> str | None:

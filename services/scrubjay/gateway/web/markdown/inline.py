@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
 
@@ -65,7 +65,8 @@ class Inline:
                 return "<br>" if node.kind == "HardBreak" else "\n"
             case "FootnoteReference":
                 number = self.footnote_number(node.detail)
-                return f"<sup>{self.seal.tag('a', str(number), href=f'#fn-{number}' if self.is_own else None)}</sup>"
+                address = f"#fn-{number}" if self.is_own else None
+                return f"<sup>{self.seal.tag('a', str(number), href=address)}</sup>"
             case "Link" | "WikiLink":
                 return self._link(node)
             case "Image" | "WikiImage":
@@ -116,7 +117,7 @@ class Inline:
         return label if in_link else self.embedded(target) or self.link(target, label)
 
 
-def _with_highlights(nodes: list[Node]) -> Iterator[Node]:
+def _with_highlights(nodes: list[Node]) -> list[Node]:
     """`==` opens before a word and closes after one, with any other markup between."""
     pieces: list[Node] = []
     opening = None
@@ -136,4 +137,4 @@ def _with_highlights(nodes: list[Node]) -> Iterator[Node]:
                     pieces[opening], pieces[-1] = Node("InlineHtml", "<mark>"), Node("InlineHtml", "</mark>")
                 opening = None if closes else len(pieces) - 1
         pieces.append(Node("Text", text[reached:]))
-    return iter(pieces)
+    return pieces

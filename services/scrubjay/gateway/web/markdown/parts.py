@@ -11,7 +11,7 @@ from scrubjay.notes.sections import split_heading
 
 PART_CHARACTERS = 150_000
 _PART_LINES = 3000
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
 _CITED = re.compile(r"L(\d{1,9})(?:-L?\d+)?")
 
 

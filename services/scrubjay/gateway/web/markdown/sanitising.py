@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import secrets
+from functools import partial
 from html import escape, unescape
 
 import nh3
@@ -39,7 +40,15 @@ _SOURCE = re.compile(r"""\ssrc\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*))""", re.IG
 
 class Seal:
     def __init__(self) -> None:
-        self._secret = secrets.token_hex(8)
+        # Without the slash, the sanitiser would read it as the start of an address's scheme.
+        self._secret = f"{secrets.token_hex(8)}/"
+        self._cleaner = nh3.Cleaner(
+            tags=_NOTES_TAGS | _OUR_TAGS,
+            attributes={"*": _NOTES_ATTRIBUTES | _OUR_ATTRIBUTES},
+            attribute_filter=partial(_kept, self._secret),
+            url_schemes={"http", "https", "mailto"},
+            link_rel="noreferrer",
+        )
 
     def tag(self, name: str, content: str | None = "", /, **attributes: object) -> str:
         """`content` is HTML, or None for a tag that has no end. `data_lines` stands for data-lines."""
@@ -53,21 +62,14 @@ class Seal:
     def clean(self, html: str) -> Markup:
         if is_too_deep(html):
             raise TooDeep
-        cleaned = nh3.clean(
-            html,
-            tags=_NOTES_TAGS | _OUR_TAGS,
-            attributes={"*": _NOTES_ATTRIBUTES | _OUR_ATTRIBUTES},
-            attribute_filter=self._kept,
-            url_schemes={"http", "https", "mailto"},
-            link_rel="noreferrer",
-        )
-        return Markup(cleaned)
+        return Markup(self._cleaner.clean(html))
 
-    def _kept(self, tag: str, name: str, value: str) -> str | None:
-        if value.startswith(self._secret):
-            return value.removeprefix(self._secret)
-        is_web_link = (tag, name) == ("a", "href") and WEB_ADDRESS.match(value)
-        return value if is_web_link or name in _NOTES_ATTRIBUTES or name == "rel" else None
+
+def _kept(secret: str, tag: str, name: str, value: str) -> str | None:
+    if value.startswith(secret):
+        return value.removeprefix(secret)
+    is_web_link = (tag, name) == ("a", "href") and WEB_ADDRESS.match(value)
+    return value if is_web_link or name in _NOTES_ATTRIBUTES or name == "rel" else None
 
 
 def typed_html(html: str) -> str:
