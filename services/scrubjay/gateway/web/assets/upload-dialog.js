@@ -17,16 +17,20 @@ export function offerUploads(dialog) {
   function add(file) {
     const progress = element("progress", { value: 0, ariaLabel: file.name });
     const state = element("div");
-    const say = (tone, ...said) => (state.className = `row small ${tone}`, state.replaceChildren(...said));
     const pathOf = (name) => (folder ? `${folder}/${name}` : name);
     let checksum;
+
+    function say(tone, ...said) {
+      state.className = `row small ${tone}`;
+      state.replaceChildren(...said);
+    }
 
     function attempt(step) {
       running++;
       say("", "Uploading…");
       queue = queue
         .then(step)
-        .catch((refusal) => say("bad", refusal.message, button("Try again", () => attempt(send))))
+        .catch((refusal) => say("bad", refusal.message, refusal.body?.error === "TOO_LARGE" ? "" : button("Try again", () => attempt(send))))
         .finally(() => (running--, showChanges()));
     }
 
