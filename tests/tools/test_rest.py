@@ -20,6 +20,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("write", {"title": "A", "directory": "x", "content": "- [crop] leek\n- near [[B]] "}, 200),
         ("write", {"title": "A", "directory": "x", "content": ""}, 409),
         ("edit", {"identifier": "A", "command": "set_metadata", "metadata": {"rows": 3}}, 200),
+        ("rewrite", {"identifier": "A", "base": "", "content": ""}, 200),
         ("commit", {"changes": [put, {"action": "delete", "path": "none.md"}]}, 200),
         ("read", {"identifier": "A"}, 200),
         ("read", {"identifier": "C"}, 404),
