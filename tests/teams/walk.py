@@ -91,6 +91,7 @@ def attempts(known):
     ]
     in_project = {
         "search": searches,
+        "highlight": searches[:2],
         "recall": [
             {"query": "harvest plan"},
             {"query": "harvest early", "format": "toon", "valid_at": "2026-01"},
@@ -119,6 +120,7 @@ def attempts(known):
         "project_info": [{}],
         "doctor": [{}],
         "changes": [{}],
+        "activity": [{"list_actors": True, "files": 100}],
         "history": [
             *({"identifier": name} for name in [*names, "Arrival", "Departed", "hr/Departed.md"]),
             {"identifier": "Arrival", "command": "diff"},

@@ -23,9 +23,22 @@ def _fields(known):
         # Editing
         #
         # Search
-        #
+        **{
+            f"GET {scope}/search{part}": [
+                {"query": "harvest plan", "workspace": known.workspace},
+                {"query": "zebra", "mode": "text"},
+                {"path": "hr"},
+            ]
+            for scope, part in product(["", "/p/{project}"], ["", "/hits", "/quick"])
+        },
         # History
-        #
+        "GET /n/{note}/history": [{}],
+        "POST /n/{note}/history": [{"version": 1, "checksum": each} for each in known.checksums],
+        "GET /p/{project}/diff/{note}": [{}, {"version": 1}, {"to_version": 1}],
+        "GET /p/{project}/activity": [{}, {"who": "author:owner"}, {"whole": 1}],
+        "GET /p/{project}/activity/commits": [{}],
+        "POST /p/{project}/activity/undo": [{"commit": "unknown"}],
+        "POST /p/{project}/activity/restore": [{"id": each} for each in [*known.note_ids, "hr/Departed.md"]],
         # Graph and health
         #
         # Administration

@@ -6,6 +6,7 @@ from typing import Any
 
 from scrubjay.api import (
     accounts,
+    activity,
     audit,
     backups,
     context,
@@ -14,6 +15,7 @@ from scrubjay.api import (
     forgetting,
     graph,
     health,
+    highlighting,
     history,
     journal,
     keys,
@@ -55,6 +57,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     projects.DEFAULT_PROJECT,
     projects.BIND_FOLDER,
     projects.REMOVE_PROJECT,
+    highlighting.HIGHLIGHT,
     finding.CHUNKS,
     graph.GRAPH,
     graph.ORPHANS,
@@ -69,6 +72,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     backups.RESYNC,
     journal.CHANGES,
     journal.COMMIT,
+    activity.ACTIVITY,
     history.UNDO,
     snapshots.CREATE_SNAPSHOT,
     snapshots.LIST_SNAPSHOTS,

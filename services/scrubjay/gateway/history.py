@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from contextlib import AbstractContextManager, nullcontext
 
-from scrubjay.api import history
+from scrubjay.api import activity, history
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
@@ -25,6 +25,11 @@ def versions(backend: Backend, caller: Caller, arguments: history.History) -> hi
         return history.Versions(**fields_of(ingest.call(ingest.stub.DiffVersions, request)))
     listed = ingest.call(ingest.stub.ListVersions, to_request(pb.ListVersionsRequest, caller, arguments))
     return history.Versions(**fields_of(listed), page=arguments.page)
+
+
+def list_commits(backend: Backend, caller: Caller, arguments: activity.Activity) -> activity.PastCommits:
+    request = to_request(pb.ActivityRequest, caller, arguments)
+    return activity.PastCommits(**fields_of(backend.ingest.call(backend.ingest.stub.Activity, request)))
 
 
 def undo(backend: Backend, caller: Caller, arguments: history.Undo) -> history.Reversals:

@@ -6,6 +6,7 @@ from functools import cache
 
 from scrubjay.api import context, finding, manual, reading, search
 from scrubjay.api.errors import Code, Refusal, require_range
+from scrubjay.api.highlighting import HighlightedHits
 from scrubjay.api.operations import TOOLS
 from scrubjay.catalog.scope import find_project
 from scrubjay.gateway.access import Caller
@@ -28,11 +29,25 @@ def list_folder(backend: Backend, caller: Caller, arguments: reading.List) -> re
 
 
 def find_passages(backend: Backend, caller: Caller, arguments: search.Search) -> search.Hits:
+    return checked_hits(backend, caller, _searched(backend, caller, arguments), arguments.page)
+
+
+def highlight_passages(backend: Backend, caller: Caller, arguments: search.Search) -> HighlightedHits:
+    response = _searched(backend, caller, arguments, highlight=True)
+    hits = checked_hits(backend, caller, response, arguments.page)
+    results = [
+        fields_of(found) | hit.model_dump() for found, hit in zip(response.results, hits.results, strict=True)
+    ]
+    return HighlightedHits.model_validate(dict(hits) | {"results": results})
+
+
+def _searched(
+    backend: Backend, caller: Caller, arguments: search.Search, highlight: bool = False
+) -> search_pb2.SearchResponse:
     require_page(arguments, backend.settings)
     require_query(backend, arguments.query)
-    request = to_request(search_pb2.SearchRequest, caller, arguments)
-    response = backend.search.call(backend.search.stub.Search, request)
-    return checked_hits(backend, caller, response, arguments.page)
+    request = to_request(search_pb2.SearchRequest, caller, arguments, highlight=highlight)
+    return backend.search.call(backend.search.stub.Search, request)
 
 
 def require_query(backend: Backend, query: str) -> None:

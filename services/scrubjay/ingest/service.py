@@ -20,7 +20,7 @@ from scrubjay.ingest import (
     writing,
 )
 from scrubjay.ingest.backups import service as backups
-from scrubjay.ingest.past import forgetting, snapshots, undo, versions
+from scrubjay.ingest.past import activity, forgetting, snapshots, undo, versions
 from scrubjay.ingest.schemas import labelling, reports
 from scrubjay.ingest.store import Store
 from scrubjay.rpc.v1.ingest_pb2 import DESCRIPTOR
@@ -55,6 +55,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
         ListVersions=partial(versions.list_versions, store),
         DiffVersions=partial(versions.diff, store),
         RestoreVersion=partial(versions.restore, store),
+        Activity=partial(activity.list_commits, store),
         FindKeys=partial(undo.find_keys, store),
         Undo=partial(undo.undo, store),
         CreateSnapshot=partial(snapshots.create, store),

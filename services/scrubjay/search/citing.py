@@ -24,12 +24,14 @@ from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search.entries import file_of
 from scrubjay.search.excerpts import excerpt
+from scrubjay.search.highlights import spans_of
 from scrubjay.search.image_references import MAY_HAVE_IMAGES, embedded_near
 from scrubjay.search.marks import marks_of
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import Area
 from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.standings import Standings
+from scrubjay.search.weights import parts_of
 from scrubjay.search.words import Word
 
 _LONGEST_LINE = 2000
@@ -108,6 +110,11 @@ class Citer:
                 hit.signals.update({name: round(value, 4) for name, value in found.signals.items()})
             if request.compact:
                 hit.text = hit.excerpt = ""
+            if request.highlight:
+                hit.title_spans.extend(spans_of(hit.note.title, words))
+                hit.excerpt_spans.extend(spans_of(hit.excerpt, words))
+                whole_notes = request.items == "notes" or request.HasField("lines")
+                hit.score_parts.update(parts_of(hit.signals, whole_notes))
             yield hit
 
     def lines_of(self, file_id: str) -> list[str]:

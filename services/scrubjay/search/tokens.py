@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 import Stemmer
@@ -26,6 +27,7 @@ _UNSPACED_SCRIPTS = (
 _RUN = regex.compile(
     rf"([{_WORD_CHARACTERS}--{_UNSPACED_SCRIPTS}]+)|([{_WORD_CHARACTERS}&&{_UNSPACED_SCRIPTS}]+)", regex.V1
 )
+_GRAPHEME = regex.compile(r"\X")
 # Normalisation would glue the signs to their word, and the others would not end one.
 _SEPARATORS = re.compile("[™℠ʼ\u200b]")
 # Only what writers leave out at will. Dakuten and Thai or Indic vowel signs make different words.
@@ -72,6 +74,21 @@ def tokenize(text: str) -> list[str]:
     return tokens
 
 
+def located_tokens(text: str) -> Iterator[tuple[str, int, int]]:
+    """What `tokenize` gives, each with where it starts and ends in the text as it was written."""
+    letters = [(letter, each.span()) for each in _GRAPHEME.finditer(text) for letter in _folded(each[0])]
+    folded = "".join(letter for letter, _ in letters)
+
+    def token(start: int, end: int) -> tuple[str, int, int]:
+        return folded[start:end][:LONGEST_TOKEN], letters[start][1][0], letters[end - 1][1][1]
+
+    for run in _RUN.finditer(folded):
+        start, end = run.span()
+        yield token(start, end if run[1] else start + 1)
+        for second in () if run[1] else range(start + 1, end):
+            yield from (token(second - 1, second + 1), token(second, second + 1))
+
+
 def query_terms(text: str) -> list[Term]:
     """What to look up for a question: its distinct telling words, cut so as to match their other forms."""
     words: list[str] = []
@@ -102,6 +119,9 @@ def _fold(text: str) -> str:
     for letter, plain in _PLAIN_LETTERS.items():
         text = text.replace(letter, plain)
     return unicodedata.normalize("NFC", text)
+
+
+_folded = lru_cache(4096)(_fold)
 
 
 def _pairs(run: str) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from scrubjay.search.neighbours import Layout
 from scrubjay.search.question import Floats
+from scrubjay.search.reranking import RERANK_WEIGHT
 from scrubjay.search.second_stage import Signals
 
 _PASSAGE = {
@@ -59,6 +60,13 @@ STANDING = {"outdated": -0.15, "trust": 0.03, "source": 0.01, "confirmed": 0.015
 def scores_of(signals: Signals, layout: Layout, whole_notes: bool) -> Floats:
     scores = _relevance(signals, layout, whole_notes)
     return scores + _weighted(signals, STANDING) if "outdated" in signals else scores
+
+
+def parts_of(signals: Mapping[str, float], whole_notes: bool) -> dict[str, float]:
+    """What each of a passage's signals adds. A note's score may also owe something to its other passages."""
+    relevance = _WITHOUT_TOKENS if "tokens" not in signals else _NOTE if whole_notes else _PASSAGE
+    weights = relevance | STANDING | {"reranker": RERANK_WEIGHT}
+    return {name: weight * signals[name] for name, weight in weights.items() if signals.get(name)}
 
 
 def _relevance(signals: Signals, layout: Layout, whole_notes: bool) -> Floats:

@@ -12,11 +12,16 @@ from starlette.staticfiles import StaticFiles
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.web import folders, home
 from scrubjay.gateway.web.addresses import ASSETS
+from scrubjay.gateway.web.past import activity, versions
 from scrubjay.gateway.web.rendering import HEADERS
+from scrubjay.gateway.web.searching import views as searching
 
 _PAGES = (
     home.pages,
     folders.pages,
+    searching.pages,
+    versions.pages,
+    activity.pages,
 )
 
 

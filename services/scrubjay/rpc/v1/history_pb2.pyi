@@ -270,6 +270,161 @@ class RestoreVersionResponse(_message.Message):
 Global___RestoreVersionResponse: _TypeAlias = RestoreVersionResponse  # noqa: Y015
 
 @_typing.final
+class ActivityRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCOPE_FIELD_NUMBER: _builtins.int
+    PROJECT_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    AGENT_FIELD_NUMBER: _builtins.int
+    BEFORE_FIELD_NUMBER: _builtins.int
+    COMMITS_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    LIST_ACTORS_FIELD_NUMBER: _builtins.int
+    project: _builtins.str
+    author: _builtins.str
+    agent: _builtins.str
+    before: _builtins.int
+    """A place in the journal. 0: its end."""
+    commits: _builtins.int
+    files: _builtins.int
+    list_actors: _builtins.bool
+    @_builtins.property
+    def scope(self) -> _common_pb2.Scope: ...
+    def __init__(
+        self,
+        *,
+        scope: _common_pb2.Scope | None = ...,
+        project: _builtins.str = ...,
+        author: _builtins.str = ...,
+        agent: _builtins.str = ...,
+        before: _builtins.int = ...,
+        commits: _builtins.int = ...,
+        files: _builtins.int = ...,
+        list_actors: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["scope", b"scope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "author", b"author", "before", b"before", "commits", b"commits", "files", b"files", "list_actors", b"list_actors", "project", b"project", "scope", b"scope"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ActivityRequest: _TypeAlias = ActivityRequest  # noqa: Y015
+
+@_typing.final
+class ChangedFile(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    FILE_PATH_FIELD_NUMBER: _builtins.int
+    MOVED_FROM_FIELD_NUMBER: _builtins.int
+    IS_GONE_FIELD_NUMBER: _builtins.int
+    id: _builtins.str
+    version: _builtins.int
+    action: _builtins.str
+    file_path: _builtins.str
+    moved_from: _builtins.str
+    is_gone: _builtins.bool
+    def __init__(
+        self,
+        *,
+        id: _builtins.str = ...,
+        version: _builtins.int = ...,
+        action: _builtins.str = ...,
+        file_path: _builtins.str = ...,
+        moved_from: _builtins.str = ...,
+        is_gone: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "file_path", b"file_path", "id", b"id", "is_gone", b"is_gone", "moved_from", b"moved_from", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ChangedFile: _TypeAlias = ChangedFile  # noqa: Y015
+
+@_typing.final
+class PastCommit(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COMMIT_FIELD_NUMBER: _builtins.int
+    SEQ_FIELD_NUMBER: _builtins.int
+    AUTHOR_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    AGENT_FIELD_NUMBER: _builtins.int
+    AT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    FILES_FIELD_NUMBER: _builtins.int
+    MORE_BEFORE_FIELD_NUMBER: _builtins.int
+    commit: _builtins.str
+    seq: _builtins.int
+    author: _builtins.str
+    key: _builtins.str
+    agent: _builtins.str
+    at: _builtins.str
+    count: _builtins.int
+    more_before: _builtins.int
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___ChangedFile]: ...
+    def __init__(
+        self,
+        *,
+        commit: _builtins.str = ...,
+        seq: _builtins.int = ...,
+        author: _builtins.str = ...,
+        key: _builtins.str = ...,
+        agent: _builtins.str = ...,
+        at: _builtins.str = ...,
+        count: _builtins.int = ...,
+        files: _abc.Iterable[Global___ChangedFile] | None = ...,
+        more_before: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_more_before", b"_more_before", "more_before", b"more_before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_more_before", b"_more_before", "agent", b"agent", "at", b"at", "author", b"author", "commit", b"commit", "count", b"count", "files", b"files", "key", b"key", "more_before", b"more_before", "seq", b"seq"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__more_before: _TypeAlias = _typing.Literal["more_before"]  # noqa: Y015
+    _WhichOneofArgType__more_before: _TypeAlias = _typing.Literal["_more_before", b"_more_before"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__more_before) -> _WhichOneofReturnType__more_before | None: ...
+
+Global___PastCommit: _TypeAlias = PastCommit  # noqa: Y015
+
+@_typing.final
+class ActivityResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    OLDER_BEFORE_FIELD_NUMBER: _builtins.int
+    AUTHORS_FIELD_NUMBER: _builtins.int
+    AGENTS_FIELD_NUMBER: _builtins.int
+    older_before: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___PastCommit]: ...
+    @_builtins.property
+    def authors(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___PastCommit] | None = ...,
+        older_before: _builtins.int | None = ...,
+        authors: _abc.Iterable[_builtins.str] | None = ...,
+        agents: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_older_before", b"_older_before", "older_before", b"older_before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_older_before", b"_older_before", "agents", b"agents", "authors", b"authors", "older_before", b"older_before", "results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__older_before: _TypeAlias = _typing.Literal["older_before"]  # noqa: Y015
+    _WhichOneofArgType__older_before: _TypeAlias = _typing.Literal["_older_before", b"_older_before"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__older_before) -> _WhichOneofReturnType__older_before | None: ...
+
+Global___ActivityResponse: _TypeAlias = ActivityResponse  # noqa: Y015
+
+@_typing.final
 class Reversal(_message.Message):
     """What going back did to one file."""
 

@@ -128,6 +128,11 @@ class IngestServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.FromString,
                 _registered_method=True)
+        self.Activity = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/Activity',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityResponse.FromString,
+                _registered_method=True)
         self.FindKeys = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/FindKeys',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.FindKeysRequest.SerializeToString,
@@ -329,6 +334,12 @@ class IngestServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Activity(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def FindKeys(self, request, context):
         """Which keys an undo would be about, and in which projects.
         """
@@ -525,6 +536,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.RestoreVersion,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.SerializeToString,
+            ),
+            'Activity': grpc.unary_unary_rpc_method_handler(
+                    servicer.Activity,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityResponse.SerializeToString,
             ),
             'FindKeys': grpc.unary_unary_rpc_method_handler(
                     servicer.FindKeys,
@@ -1099,6 +1115,33 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/RestoreVersion',
             scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Activity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/Activity',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityResponse.FromString,
             options,
             channel_credentials,
             insecure,

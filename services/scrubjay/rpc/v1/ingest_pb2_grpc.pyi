@@ -56,6 +56,7 @@ class IngestServiceStub:
     ListVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]
     DiffVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]
     RestoreVersion: _grpc.UnaryUnaryMultiCallable[_history_pb2.RestoreVersionRequest, _history_pb2.RestoreVersionResponse]
+    Activity: _grpc.UnaryUnaryMultiCallable[_history_pb2.ActivityRequest, _history_pb2.ActivityResponse]
     FindKeys: _grpc.UnaryUnaryMultiCallable[_history_pb2.FindKeysRequest, _history_pb2.FindKeysResponse]
     """Which keys an undo would be about, and in which projects."""
     Undo: _grpc.UnaryUnaryMultiCallable[_history_pb2.UndoRequest, _history_pb2.UndoResponse]
@@ -101,6 +102,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     ListVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]  # type: ignore[assignment]
     DiffVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]  # type: ignore[assignment]
     RestoreVersion: _aio.UnaryUnaryMultiCallable[_history_pb2.RestoreVersionRequest, _history_pb2.RestoreVersionResponse]  # type: ignore[assignment]
+    Activity: _aio.UnaryUnaryMultiCallable[_history_pb2.ActivityRequest, _history_pb2.ActivityResponse]  # type: ignore[assignment]
     FindKeys: _aio.UnaryUnaryMultiCallable[_history_pb2.FindKeysRequest, _history_pb2.FindKeysResponse]  # type: ignore[assignment]
     """Which keys an undo would be about, and in which projects."""
     Undo: _aio.UnaryUnaryMultiCallable[_history_pb2.UndoRequest, _history_pb2.UndoResponse]  # type: ignore[assignment]
@@ -251,6 +253,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _history_pb2.RestoreVersionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_history_pb2.RestoreVersionResponse, _abc.Awaitable[_history_pb2.RestoreVersionResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Activity(
+        self,
+        request: _history_pb2.ActivityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.ActivityResponse, _abc.Awaitable[_history_pb2.ActivityResponse]]: ...
 
     @_abc_1.abstractmethod
     def FindKeys(

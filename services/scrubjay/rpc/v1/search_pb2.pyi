@@ -48,6 +48,7 @@ class SearchRequest(_message.Message):
     VALID_AT_FIELD_NUMBER: _builtins.int
     VALID_OVERLAPS_FIELD_NUMBER: _builtins.int
     TIME_KIND_FIELD_NUMBER: _builtins.int
+    HIGHLIGHT_FIELD_NUMBER: _builtins.int
     project: _builtins.str
     query: _builtins.str
     mode: _builtins.str
@@ -72,6 +73,7 @@ class SearchRequest(_message.Message):
     valid_at: _builtins.str
     valid_overlaps: _builtins.str
     time_kind: _builtins.str
+    highlight: _builtins.bool
     @_builtins.property
     def scope(self) -> _common_pb2.Scope: ...
     @_builtins.property
@@ -110,10 +112,11 @@ class SearchRequest(_message.Message):
         valid_at: _builtins.str = ...,
         valid_overlaps: _builtins.str = ...,
         time_kind: _builtins.str = ...,
+        highlight: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_lines", b"_lines", "_min_similarity", b"_min_similarity", "lines", b"lines", "min_similarity", b"min_similarity", "scope", b"scope"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lines", b"_lines", "_min_similarity", b"_min_similarity", "all_projects", b"all_projects", "categories", b"categories", "compact", b"compact", "explain", b"explain", "filters", b"filters", "identifier", b"identifier", "items", b"items", "lines", b"lines", "max_matches", b"max_matches", "min_similarity", b"min_similarity", "mode", b"mode", "note_types", b"note_types", "page", b"page", "page_size", b"page_size", "path", b"path", "project", b"project", "projects", b"projects", "query", b"query", "scope", b"scope", "since", b"since", "strict", b"strict", "tags", b"tags", "time_kind", b"time_kind", "valid_at", b"valid_at", "valid_overlaps", b"valid_overlaps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_lines", b"_lines", "_min_similarity", b"_min_similarity", "all_projects", b"all_projects", "categories", b"categories", "compact", b"compact", "explain", b"explain", "filters", b"filters", "highlight", b"highlight", "identifier", b"identifier", "items", b"items", "lines", b"lines", "max_matches", b"max_matches", "min_similarity", b"min_similarity", "mode", b"mode", "note_types", b"note_types", "page", b"page", "page_size", b"page_size", "path", b"path", "project", b"project", "projects", b"projects", "query", b"query", "scope", b"scope", "since", b"since", "strict", b"strict", "tags", b"tags", "time_kind", b"time_kind", "valid_at", b"valid_at", "valid_overlaps", b"valid_overlaps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__lines: _TypeAlias = _typing.Literal["lines"]  # noqa: Y015
     _WhichOneofArgType__lines: _TypeAlias = _typing.Literal["_lines", b"_lines"]  # noqa: Y015
@@ -375,6 +378,26 @@ class Hit(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ScorePartsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NOTE_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     SECTION_FIELD_NUMBER: _builtins.int
@@ -390,6 +413,9 @@ class Hit(_message.Message):
     MARKS_FIELD_NUMBER: _builtins.int
     VIA_FIELD_NUMBER: _builtins.int
     IMAGES_FIELD_NUMBER: _builtins.int
+    TITLE_SPANS_FIELD_NUMBER: _builtins.int
+    EXCERPT_SPANS_FIELD_NUMBER: _builtins.int
+    SCORE_PARTS_FIELD_NUMBER: _builtins.int
     score: _builtins.float
     section: _builtins.str
     start_line: _builtins.int
@@ -415,6 +441,16 @@ class Hit(_message.Message):
     def images(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Paths of the images that it is about."""
 
+    @_builtins.property
+    def title_spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
+        """With `highlight`: where the query's words stand."""
+
+    @_builtins.property
+    def excerpt_spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]: ...
+    @_builtins.property
+    def score_parts(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """With `highlight` and `explain`: what each signal adds to the score."""
+
     def __init__(
         self,
         *,
@@ -433,10 +469,13 @@ class Hit(_message.Message):
         marks: Global___Marks | None = ...,
         via: _builtins.str | None = ...,
         images: _abc.Iterable[_builtins.str] | None = ...,
+        title_spans: _abc.Iterable[Global___Span] | None = ...,
+        excerpt_spans: _abc.Iterable[Global___Span] | None = ...,
+        score_parts: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "task", b"task", "via", b"via"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "citation", b"citation", "end_line", b"end_line", "excerpt", b"excerpt", "images", b"images", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "score", b"score", "section", b"section", "signals", b"signals", "start_line", b"start_line", "task", b"task", "text", b"text", "via", b"via"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_via", b"_via", "citation", b"citation", "end_line", b"end_line", "excerpt", b"excerpt", "excerpt_spans", b"excerpt_spans", "images", b"images", "item", b"item", "marks", b"marks", "note", b"note", "observation", b"observation", "relation", b"relation", "score", b"score", "score_parts", b"score_parts", "section", b"section", "signals", b"signals", "start_line", b"start_line", "task", b"task", "text", b"text", "title_spans", b"title_spans", "via", b"via"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__via: _TypeAlias = _typing.Literal["via"]  # noqa: Y015
     _WhichOneofArgType__via: _TypeAlias = _typing.Literal["_via", b"_via"]  # noqa: Y015
@@ -448,6 +487,30 @@ class Hit(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType_item) -> _WhichOneofReturnType_item | None: ...
 
 Global___Hit: _TypeAlias = Hit  # noqa: Y015
+
+@_typing.final
+class Span(_message.Message):
+    """In code points. The end is not part of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    end: _builtins.int
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Span: _TypeAlias = Span  # noqa: Y015
 
 @_typing.final
 class Scored(_message.Message):

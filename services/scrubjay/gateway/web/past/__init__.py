@@ -1,0 +1,1 @@
+"""What changed: one note's versions, and a project's activity."""
