@@ -73,7 +73,7 @@ def test_a_key_for_one_folder_sees_no_other_path_and_a_reader_no_buttons(product
     project = team.project("notes", {"hr/Pay.md": "pay\n", "hr/Rota.md": "rota\n", "team/Plan.md": "plan\n"})
     team.owner.call("move", identifier="hr/Rota.md", destination="team/Rota.md")
     team.owner.call("move", identifier="team/Plan.md", destination="hr/Plan.md")
-    limited = team.key(project="notes", folders=["team"], read_only=True)
+    limited = team.key(projects=["notes"], folders=["team"], read_only=True)
     seen = [
         (commit["count"], file["action"], file["file_path"], file["moved_from"], file["is_gone"])
         for commit in limited.call("activity")["results"]
@@ -81,7 +81,7 @@ def test_a_key_for_one_folder_sees_no_other_path_and_a_reader_no_buttons(product
     ]
     assert seen == [(1, "created", "team/Rota.md", None, False), (1, "created", "team/Plan.md", None, True)]
     shown = site.get(f"/p/{project['id']}/activity", headers={"Authorization": f"Bearer {limited.key}"}).text
-    assert "team/Rota.md" in shown and "Undo" not in shown and "hr/" not in shown
+    assert [word for word in ("team/Rota.md", "Undo", "hr/") if word in shown] == ["team/Rota.md"]
     team.close()
 
 
