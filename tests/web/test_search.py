@@ -115,7 +115,7 @@ def test_searching_by_keyboard(page, project):
     expect(page.get_by_text("High confidence")).to_be_visible()
     page.get_by_text("Why this result").first.click()
     expect(page.get_by_role("rowheader", name="Score")).to_be_visible()
-    page.get_by_text("Filters").click()
+    page.get_by_role("search").get_by_text("Filters").click()
     assert_usable(page)
 
     page.get_by_label("Tags").fill("winter")
