@@ -121,6 +121,7 @@ def test_searching_by_keyboard(page, project):
     page.get_by_label("Tags").fill("winter")
     page.wait_for_url("**tags=winter")
     page.get_by_role("link", name="All projects").click()
+    page.wait_for_url(f"{project.product.url}/search?*")
     expect(page.locator(".hit .place")).to_contain_text([project.name])
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.press("ArrowDown")

@@ -66,7 +66,8 @@ def _commit(
 ) -> pb.PastCommit:
     inside = _seen(project) & revisions.c.seq.between(first_seq, last.seq)
     rows = connection.execute(_CHANGED.where(inside).limit(most_files)).all()
-    count = len(rows) if len(rows) < most_files else connection.scalar(select(func.count()).where(inside))
+    counted = select(func.count()).where(inside)
+    count = len(rows) if len(rows) < most_files else connection.execute(counted).scalar_one()
     return pb.PastCommit(
         **{name: getattr(last, name) for name in ("seq", "author", "key", "agent")},
         commit=last.request_id,

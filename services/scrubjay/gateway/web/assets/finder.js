@@ -19,6 +19,8 @@ function search() {
 
 walkWithArrows(box, list);
 box.addEventListener("input", search);
+// Typed before this script arrived.
+if (document.activeElement === box) search();
 box.addEventListener("focus", () => list.hidden && search());
 // Safari does not focus a link that is clicked, so the list would close under the pointer.
 list.addEventListener("mousedown", (event) => event.preventDefault());

@@ -30,6 +30,8 @@ function openFirst() {
 walkWithArrows(box, list);
 box.setSelectionRange(box.value.length, box.value.length);
 form.addEventListener("input", search);
+// Typed before this script arrived.
+if (box.value !== box.defaultValue) search();
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (document.activeElement === box) openFirst();
