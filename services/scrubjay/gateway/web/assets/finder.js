@@ -1,6 +1,6 @@
 // The top bar's box: the best few hits under it, on any page.
 
-import { newestOnly, walkWithArrows } from "./typing.js";
+import { newestOnly, walkWithArrows } from "./hits.js";
 
 const list = document.getElementById("quick");
 const form = list.closest("form");

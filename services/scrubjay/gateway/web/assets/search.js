@@ -1,6 +1,6 @@
 // The search page. Its address always holds the search.
 
-import { newestOnly, walkWithArrows } from "./typing.js";
+import { newestOnly, walkWithArrows } from "./hits.js";
 
 const WHILE_INDEXING = 3000;
 const form = document.getElementById("search");
