@@ -6,6 +6,7 @@ from typing import Any
 
 from scrubjay.api import (
     accounts,
+    activity,
     audit,
     backups,
     context,
@@ -14,6 +15,7 @@ from scrubjay.api import (
     forgetting,
     graph,
     health,
+    highlighting,
     history,
     journal,
     keys,
@@ -58,6 +60,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     projects.REMOVE_PROJECT,
     writing.REWRITE,
     reading.RESOLVE_LINKS,
+    highlighting.HIGHLIGHT,
     finding.CHUNKS,
     graph.GRAPH,
     graph.ORPHANS,
@@ -72,6 +75,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     backups.RESYNC,
     journal.CHANGES,
     journal.COMMIT,
+    activity.ACTIVITY,
     history.UNDO,
     snapshots.CREATE_SNAPSHOT,
     snapshots.LIST_SNAPSHOTS,

@@ -13,7 +13,9 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.web import editing, folders, home, notes, raw
 from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.gateway.web.admin import access, audit, connect, keys, members, shares, snapshots, tabs
+from scrubjay.gateway.web.past import activity, versions
 from scrubjay.gateway.web.rendering import HEADERS
+from scrubjay.gateway.web.searching import views as searching
 from scrubjay.gateway.web.signing_in.routes import sign_in_routes
 
 _PAGES = (
@@ -30,6 +32,9 @@ _PAGES = (
     editing.pages,
     notes.pages,
     raw.pages,
+    searching.pages,
+    versions.pages,
+    activity.pages,
 )
 
 
