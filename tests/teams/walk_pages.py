@@ -53,7 +53,11 @@ def _fields(known):
         "POST /p/{project}/activity/undo": [{"commit": "unknown"}],
         "POST /p/{project}/activity/restore": [{"id": each} for each in [*known.note_ids, "hr/Departed.md"]],
         # Graph and health
-        #
+        "GET /p/{project}/graph": [{}],
+        "GET /n/{note}/graph": [{"depth": 3}],
+        "GET /p/{project}/health": [{}],
+        "GET /p/{project}/health/now": [{}],
+        "GET /p/{project}/health/tidy": [{}],
         # Administration
         **admin_fields(known),
     }

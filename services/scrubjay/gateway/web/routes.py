@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 
 from scrubjay.gateway.backend import Backend
-from scrubjay.gateway.web import editing, folders, home, notes, raw
+from scrubjay.gateway.web import editing, folders, graph, health, home, notes, raw
 from scrubjay.gateway.web.addresses import ASSETS
 from scrubjay.gateway.web.admin import access, audit, connect, keys, members, shares, snapshots, tabs
 from scrubjay.gateway.web.past import activity, versions
@@ -35,6 +35,8 @@ _PAGES = (
     searching.pages,
     versions.pages,
     activity.pages,
+    graph.pages,
+    health.pages,
 )
 
 
