@@ -34,6 +34,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("man", {"page": "read"}, 200),
         ("graph", {"format": "dot"}, 200),
         ("orphans", {}, 200),
+        ("resolve_links", {"path": "a.md", "links": [{"target": "b"}]}, 200),
         ("tidy", {}, 200),
         ("apply_tidy", {}, 200),
         ("project", {"command": "recent"}, 200),

@@ -1,7 +1,6 @@
 """What a note's page holds, without a browser."""
 
 import random
-import re
 
 import pytest
 from bs4 import BeautifulSoup
@@ -26,7 +25,7 @@ def prose(site, project, path, **options):
 
 
 def texts(html, selector):
-    return [" ".join(each.text.split()) for each in html.select(selector)]
+    return [" ".join(each.get_text(" ").split()) for each in html.select(selector)]
 
 
 def test_links_lead_where_the_graph_says_and_only_within_reach(site, project):
@@ -163,7 +162,8 @@ def test_no_mixture_of_markup_fails_or_brings_attributes_of_its_own(site, projec
     project.put(notes)
     for path in notes:
         for element in prose(site, project, path)(True):
-            assert not re.search(r"'(/|javascript:)?own'|data-back", str(element.attrs))
+            assert "data-back" not in element.attrs
+            assert not {"own", "['own']", "/own", "javascript:own"} & set(map(str, element.attrs.values()))
 
 
 @embedded_only
