@@ -19,6 +19,7 @@ from scrubjay.gateway.web.markdown.tree import Node, TooDeep, parse
 from scrubjay.gateway.web.visit import Visit
 from scrubjay.notes.head import read_head
 from scrubjay.notes.paths import is_note
+from scrubjay.notes.sections import split_heading
 
 # An embed past any of these is shown as a link. Each costs two calls.
 MOST_EMBEDS = 20
@@ -61,8 +62,8 @@ def render_lines(part: Part, has_headings: bool = False) -> Rendered:
     """Text that is no Markdown. What was extracted from a document has a heading for each page or sheet."""
     lines, headings = [], []
     for number, line in enumerate(part.lines, part.first):
-        if has_headings and line.startswith("## "):
-            headings.append(Heading(2, f"h-line-{number}", line[3:].replace("\\", "")))
+        if has_headings and line.startswith("#") and (heading := split_heading(line))[0]:
+            headings.append(Heading(2, f"h-line-{number}", heading[1].replace("\\", "")))
             name, words = f'h2 id="{headings[-1].id}"', headings[-1].words
         else:
             name, words = "div", line
