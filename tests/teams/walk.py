@@ -91,6 +91,7 @@ def attempts(known):
     ]
     in_project = {
         "search": searches,
+        "highlight": searches[:2],
         "recall": [
             {"query": "harvest plan"},
             {"query": "harvest early", "format": "toon", "valid_at": "2026-01"},
@@ -99,6 +100,7 @@ def attempts(known):
         "read": [{"identifier": name} for name in names]
         + [{"identifier": "team/Arrival.md", "version": 1}]
         + [{"identifier": "chart.png"}],
+        "resolve_links": [{"path": "team/Arrival.md", "links": [{"target": name} for name in names]}],
         "list": [{"path": folder, "glob": glob} for folder in folders for glob in (None, "**")],
         "find": [{"path": folder, "fields": ["salary"]} for folder in folders],
         "context": [{"identifier": name, "depth": 3} for name in [*names, "*", "hr/*"]],
@@ -119,6 +121,7 @@ def attempts(known):
         "project_info": [{}],
         "doctor": [{}],
         "changes": [{}],
+        "activity": [{"list_actors": True, "files": 100}],
         "history": [
             *({"identifier": name} for name in [*names, "Arrival", "Departed", "hr/Departed.md"]),
             {"identifier": "Arrival", "command": "diff"},
@@ -151,6 +154,7 @@ def attempts(known):
             *({"text": "Harvest late", "supersedes": each} for each in ("^theirs", "hr/Pay.md#^theirs")),
         ],
         "edit": [{"identifier": name, "command": "append", "content": "x"} for name in names],
+        "rewrite": [{"identifier": name, "base": "", "content": "x"} for name in names],
         "commit": [
             {"changes": [change]}
             for change in [
@@ -211,6 +215,7 @@ def attempts(known):
         },
         "man": [{}, {"page": "read"}, {"query": "note"}],
         "list_workspaces": [{}],
+        "create_ticket": [{}],
         "create_workspace": [{"name": "mine"}],
         "set_workspace": [{"name": known.workspace, "quota": "1"}],
         "remove_workspace": [{"name": known.workspace, "delete_notes": True}],

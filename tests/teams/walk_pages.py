@@ -4,6 +4,8 @@ from itertools import product
 from string import Formatter
 from urllib.parse import urlencode
 
+from tests.teams.walk_admin import admin_fields
+
 FOLDERS = [{"path": ""}, {"path": "hr"}]
 
 
@@ -16,16 +18,40 @@ def _fields(known):
         "GET /projects": [{}],
         "POST /projects": [{"name": "annex", "workspace": known.workspace}],
         # Signing in
-        #
+        "GET /sign-in": [{"next": f"/n/{note}"} for note in known.note_ids],
+        "POST /sign-in": [{"key": known.key_id}, {"ticket": known.key_id}],
+        "GET /sign-in/start": [{}],
+        "GET /sign-in/callback": [{"code": "a", "state": "a"}],
+        "POST /sign-out": [{}],
         # Notes
         "GET /p/{project}": [{}],
         "GET /p/{project}/folder": FOLDERS,
+        "GET /n/{note}": [{}, {"at": "L2"}],
+        "GET /n/{note}/context": [{}],
+        "GET /n/{note}/raw": [{}],
         # Editing
-        #
+        "GET /n/{note}/edit": [{}],
+        "GET /p/{project}/new": [{"folder": "hr", "title": "Pay"}],
+        "GET /p/{project}/completions": [{"typed": typed} for typed in ("", "Pay", "hr/")],
+        "POST /p/{project}/settle": [{"base": "a", "winner": "b", "loser": "c"}],
+        "POST /p/{project}/preview": [{"path": "hr/New.md", "text": "[[Pay]] ![[hr/Pay]]"}],
         # Search
-        #
+        **{
+            f"GET {scope}/search{part}": [
+                {"query": "harvest plan", "workspace": known.workspace},
+                {"query": "zebra", "mode": "text"},
+                {"path": "hr"},
+            ]
+            for scope, part in product(["", "/p/{project}"], ["", "/hits", "/quick"])
+        },
         # History
-        #
+        "GET /n/{note}/history": [{}],
+        "POST /n/{note}/history": [{"version": 1, "checksum": each} for each in known.checksums],
+        "GET /p/{project}/diff/{note}": [{}, {"version": 1}, {"to_version": 1}],
+        "GET /p/{project}/activity": [{}, {"who": "author:owner"}, {"whole": 1}],
+        "GET /p/{project}/activity/commits": [{}],
+        "POST /p/{project}/activity/undo": [{"commit": "unknown"}],
+        "POST /p/{project}/activity/restore": [{"id": each} for each in [*known.note_ids, "hr/Departed.md"]],
         # Graph and health
         "GET /p/{project}/graph": [{}],
         "GET /n/{note}/graph": [{"depth": 3}],
@@ -33,7 +59,7 @@ def _fields(known):
         "GET /p/{project}/health/now": [{}],
         "GET /p/{project}/health/tidy": [{}],
         # Administration
-        #
+        **admin_fields(known),
     }
 
 

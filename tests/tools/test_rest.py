@@ -20,11 +20,13 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("write", {"title": "A", "directory": "x", "content": "- [crop] leek\n- near [[B]] "}, 200),
         ("write", {"title": "A", "directory": "x", "content": ""}, 409),
         ("edit", {"identifier": "A", "command": "set_metadata", "metadata": {"rows": 3}}, 200),
+        ("rewrite", {"identifier": "A", "base": "", "content": ""}, 200),
         ("commit", {"changes": [put, {"action": "delete", "path": "none.md"}]}, 200),
         ("read", {"identifier": "A"}, 200),
         ("read", {"identifier": "C"}, 404),
         ("list", {}, 200),
         ("search", {"query": "leek", "mode": "text"}, 200),
+        ("highlight", {"query": "leek", "mode": "text", "explain": True}, 200),
         ("remember", {"text": "Leeks like frost", "identifier": "A", "trust": 0.5}, 200),
         ("recall", {"query": "leek"}, 200),
         ("find", {"filters": {"rows": 3}, "fields": ["rows"]}, 200),
@@ -34,6 +36,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("man", {"page": "read"}, 200),
         ("graph", {"format": "dot"}, 200),
         ("orphans", {}, 200),
+        ("resolve_links", {"path": "a.md", "links": [{"target": "b"}]}, 200),
         ("tidy", {}, 200),
         ("apply_tidy", {}, 200),
         ("search_times", {}, 200),
@@ -48,6 +51,7 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("browse_snapshot", {"snapshot": "mark"}, 200),
         ("restore_snapshot", {"snapshot": "mark"}, 200),
         ("undo", {"agent": "nobody", "since": "1h"}, 200),
+        ("activity", {"list_actors": True}, 200),
         ("changes", {}, 200),
         ("changes", {"cursor": "nonsense"}, 400),
         ("default_project", {}, 200),
@@ -60,7 +64,11 @@ def test_every_operation_answers_as_the_document_says(product, http, tmp_path):
         ("remove_project", {"delete_notes": True}, 200),
     ]
     # The rest are about access, and are checked against the document in tests/teams.
-    on_notes = {each.name for each in OPERATIONS if each.rights != "manage"} - {"whoami", "list_workspaces"}
+    on_notes = {each.name for each in OPERATIONS if each.rights != "manage"} - {
+        "whoami",
+        "list_workspaces",
+        "create_ticket",
+    }
     assert {call[0] for call in calls} == on_notes | {"remove_project"}
     for operation, arguments, status in calls:
         route = document["paths"][f"/api/v1/{operation}"]["post"]

@@ -78,6 +78,11 @@ class IngestServiceStub:
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadResponse.FromString,
                 _registered_method=True)
+        self.ResolveLinks = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/ResolveLinks',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksResponse.FromString,
+                _registered_method=True)
         self.List = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/List',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ListRequest.SerializeToString,
@@ -127,6 +132,11 @@ class IngestServiceStub:
                 '/scrubjay.rpc.v1.IngestService/RestoreVersion',
                 request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.SerializeToString,
                 response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.FromString,
+                _registered_method=True)
+        self.Activity = channel.unary_unary(
+                '/scrubjay.rpc.v1.IngestService/Activity',
+                request_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityRequest.SerializeToString,
+                response_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityResponse.FromString,
                 _registered_method=True)
         self.FindKeys = channel.unary_unary(
                 '/scrubjay.rpc.v1.IngestService/FindKeys',
@@ -268,6 +278,12 @@ class IngestServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ResolveLinks(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def List(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -324,6 +340,12 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RestoreVersion(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Activity(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -476,6 +498,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ReadResponse.SerializeToString,
             ),
+            'ResolveLinks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResolveLinks,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksResponse.SerializeToString,
+            ),
             'List': grpc.unary_unary_rpc_method_handler(
                     servicer.List,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ListRequest.FromString,
@@ -525,6 +552,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.RestoreVersion,
                     request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.FromString,
                     response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.SerializeToString,
+            ),
+            'Activity': grpc.unary_unary_rpc_method_handler(
+                    servicer.Activity,
+                    request_deserializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityRequest.FromString,
+                    response_serializer=scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityResponse.SerializeToString,
             ),
             'FindKeys': grpc.unary_unary_rpc_method_handler(
                     servicer.FindKeys,
@@ -840,6 +872,33 @@ class IngestService:
             _registered_method=True)
 
     @staticmethod
+    def ResolveLinks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/ResolveLinks',
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_ingest__pb2.ResolveLinksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def List(request,
             target,
             options=(),
@@ -1099,6 +1158,33 @@ class IngestService:
             '/scrubjay.rpc.v1.IngestService/RestoreVersion',
             scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionRequest.SerializeToString,
             scrubjay_dot_rpc_dot_v1_dot_history__pb2.RestoreVersionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Activity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/scrubjay.rpc.v1.IngestService/Activity',
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityRequest.SerializeToString,
+            scrubjay_dot_rpc_dot_v1_dot_history__pb2.ActivityResponse.FromString,
             options,
             channel_credentials,
             insecure,

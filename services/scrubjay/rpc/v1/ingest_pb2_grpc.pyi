@@ -45,6 +45,7 @@ class IngestServiceStub:
     Locate: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]
     """Finds the path that a mutation is about to touch."""
     Read: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]
+    ResolveLinks: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ResolveLinksRequest, _ingest_pb2.ResolveLinksResponse]
     List: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListRequest, _ingest_pb2.ListResponse]
     Recent: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RecentRequest, _ingest_pb2.RecentResponse]
     Schema: _grpc.UnaryUnaryMultiCallable[_schema_pb2.SchemaRequest, _schema_pb2.SchemaResponse]
@@ -56,6 +57,7 @@ class IngestServiceStub:
     ListVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]
     DiffVersions: _grpc.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]
     RestoreVersion: _grpc.UnaryUnaryMultiCallable[_history_pb2.RestoreVersionRequest, _history_pb2.RestoreVersionResponse]
+    Activity: _grpc.UnaryUnaryMultiCallable[_history_pb2.ActivityRequest, _history_pb2.ActivityResponse]
     FindKeys: _grpc.UnaryUnaryMultiCallable[_history_pb2.FindKeysRequest, _history_pb2.FindKeysResponse]
     """Which keys an undo would be about, and in which projects."""
     Undo: _grpc.UnaryUnaryMultiCallable[_history_pb2.UndoRequest, _history_pb2.UndoResponse]
@@ -90,6 +92,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     Locate: _aio.UnaryUnaryMultiCallable[_ingest_pb2.LocateRequest, _ingest_pb2.LocateResponse]  # type: ignore[assignment]
     """Finds the path that a mutation is about to touch."""
     Read: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ReadRequest, _ingest_pb2.ReadResponse]  # type: ignore[assignment]
+    ResolveLinks: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ResolveLinksRequest, _ingest_pb2.ResolveLinksResponse]  # type: ignore[assignment]
     List: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListRequest, _ingest_pb2.ListResponse]  # type: ignore[assignment]
     Recent: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RecentRequest, _ingest_pb2.RecentResponse]  # type: ignore[assignment]
     Schema: _aio.UnaryUnaryMultiCallable[_schema_pb2.SchemaRequest, _schema_pb2.SchemaResponse]  # type: ignore[assignment]
@@ -101,6 +104,7 @@ class IngestServiceAsyncStub(IngestServiceStub):
     ListVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.ListVersionsRequest, _history_pb2.ListVersionsResponse]  # type: ignore[assignment]
     DiffVersions: _aio.UnaryUnaryMultiCallable[_history_pb2.DiffVersionsRequest, _history_pb2.DiffVersionsResponse]  # type: ignore[assignment]
     RestoreVersion: _aio.UnaryUnaryMultiCallable[_history_pb2.RestoreVersionRequest, _history_pb2.RestoreVersionResponse]  # type: ignore[assignment]
+    Activity: _aio.UnaryUnaryMultiCallable[_history_pb2.ActivityRequest, _history_pb2.ActivityResponse]  # type: ignore[assignment]
     FindKeys: _aio.UnaryUnaryMultiCallable[_history_pb2.FindKeysRequest, _history_pb2.FindKeysResponse]  # type: ignore[assignment]
     """Which keys an undo would be about, and in which projects."""
     Undo: _aio.UnaryUnaryMultiCallable[_history_pb2.UndoRequest, _history_pb2.UndoResponse]  # type: ignore[assignment]
@@ -182,6 +186,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_ingest_pb2.ReadResponse, _abc.Awaitable[_ingest_pb2.ReadResponse]]: ...
 
     @_abc_1.abstractmethod
+    def ResolveLinks(
+        self,
+        request: _ingest_pb2.ResolveLinksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ResolveLinksResponse, _abc.Awaitable[_ingest_pb2.ResolveLinksResponse]]: ...
+
+    @_abc_1.abstractmethod
     def List(
         self,
         request: _ingest_pb2.ListRequest,
@@ -251,6 +262,13 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _history_pb2.RestoreVersionRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_history_pb2.RestoreVersionResponse, _abc.Awaitable[_history_pb2.RestoreVersionResponse]]: ...
+
+    @_abc_1.abstractmethod
+    def Activity(
+        self,
+        request: _history_pb2.ActivityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_history_pb2.ActivityResponse, _abc.Awaitable[_history_pb2.ActivityResponse]]: ...
 
     @_abc_1.abstractmethod
     def FindKeys(
