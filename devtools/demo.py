@@ -83,6 +83,9 @@ The server is running. Agents read and write the notes in {folder}
 Connect an agent (or codex, cursor, vscode and others, which --help lists; --undo takes it back):
   {variable} {shlex.quote(_COMMAND)} install claude-code --project {shlex.quote(project)}
 
+Open the web app:
+  {variable} {shlex.quote(_COMMAND)} web
+
 Ask another question:
   {variable} {shlex.quote(_COMMAND)} search --project {shlex.quote(project)} "your question"
 
