@@ -22,6 +22,12 @@ def test_a_refusal_is_a_page_for_a_person_and_json_for_a_script(site):
     assert (refused.status_code, refused.json()["error"]) == (400, "INVALID_ARGUMENT")
 
 
+def test_a_missing_folder_is_explained_in_words_for_a_person(site, project):
+    missing = site.get(f"/p/{project.id}/folder", params={"path": "nowhere"})
+    assert missing.status_code == 404
+    assert "That folder has been moved or deleted" in missing.text
+
+
 @pytest.mark.parametrize("name", ["..%2Froutes.py", "%2Fetc%2Fpasswd", "%00", "missing.js"])
 def test_only_assets_are_served_as_assets(site, name):
     assert site.get(f"/assets/{name}").status_code == 404

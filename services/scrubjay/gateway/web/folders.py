@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from starlette.responses import Response
 
+from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.reading import LIST
 from scrubjay.gateway.web.pages import Pages
 from scrubjay.gateway.web.visit import Visit
@@ -16,5 +17,13 @@ pages = Pages()
 def folder(visit: Visit) -> Response:
     path, sort = visit.fields.get("path", "").strip("/"), visit.fields.get("sort") or "title_asc"
     size = visit.operations.backend.settings.max_page_size
-    listing = visit.ask_here(LIST, path=path, sort=sort, page_size=size, **visit.filled("page"))
+    try:
+        listing = visit.ask_here(LIST, path=path, sort=sort, page_size=size, **visit.filled("page"))
+    except Refusal as refusal:
+        if refusal.code is not Code.NOT_FOUND or not path:
+            raise
+        # The operation's own advice is for an agent.
+        raise Refusal(
+            Code.NOT_FOUND, "That folder has been moved or deleted, or is not shared with you."
+        ) from None
     return visit.page("notes/folder.html", path=path, sort=sort, listing=listing)
