@@ -95,7 +95,7 @@ def render(title: str, path: str, text: str) -> str:
     name = html.escape(mask(storable(title or head.title)), quote=False)
     heading = f"<h1>{name}</h1>"
     return f"""<!doctype html>
-<html>
+<html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
