@@ -187,7 +187,7 @@ def test_a_project_goes_back_to_a_snapshot_after_a_preview(team, new_page):
     expect(page.get_by_role("listitem")).to_contain_text("deleted")
     assert_usable(page)
     page.get_by_role("button", name="Restore now").click()
-    expect(page.get_by_text("Done: 1 file deleted.")).to_be_visible()
+    expect(page.get_by_text("Restored. 1 file deleted.")).to_be_visible()
     assert team.owner.refused("read", identifier="New.md") == "NOT_FOUND"
     page.get_by_role("link", name="Snapshots").click()
     page.get_by_role("button", name="Delete before").click()
