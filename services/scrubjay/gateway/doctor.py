@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import cast
 
 from sqlalchemy import select
 
-from scrubjay.api.doctor import Diagnosis, Doctor, Finding
+from scrubjay.api.doctor import Diagnosis, Doctor, Finding, Kind
 from scrubjay.api.health import Problem
 from scrubjay.catalog.tables import files
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, Folders
-from scrubjay.gateway.messages import fields_of
 from scrubjay.gateway.projects import visible
+from scrubjay.rpc.v1 import common_pb2
 from scrubjay.rpc.v1.ingest_pb2 import ExamineFilesRequest, Project
 from scrubjay.rpc.v1.search_pb2 import ExamineIndexesRequest
 from scrubjay.runtime.errors import Unavailable
@@ -43,16 +44,21 @@ def _of_stores(
         of_files = ExamineFilesRequest(scope=caller.scope, project=project.id, quick=quick)
         stored = ingest.call(ingest.stub.ExamineFiles, of_files, _SECONDS)
         compared["blobs"] += stored.blobs
-        yield from (Finding.of(project.name, **fields_of(finding)) for finding in stored.findings)
+        yield from _reported(project, stored.findings)
     except Unavailable as error:
         yield Finding.of(project.name, "blobs_unread", f"The blobs were not compared. {error}")
     try:
         of_indexes = ExamineIndexesRequest(scope=caller.scope, project=project.id)
         indexed = search.call(search.stub.ExamineIndexes, of_indexes, _SECONDS)
         compared["passages"] += indexed.passages
-        yield from (Finding.of(project.name, **fields_of(finding)) for finding in indexed.findings)
+        yield from _reported(project, indexed.findings)
     except Unavailable as error:
         yield Finding.of(project.name, "index_unread", f"The indexes were not compared. {error}")
+
+
+def _reported(project: Project, findings: Iterable[common_pb2.Finding]) -> Iterator[Finding]:
+    for each in findings:
+        yield Finding.of(project.name, cast(Kind, each.kind), each.problem, each.file_path, each.checksum)
 
 
 def _of_folder(
