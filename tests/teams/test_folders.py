@@ -25,7 +25,7 @@ def test_hidden_notes_change_no_answer_count_or_score(team):
     team.project("among", OURS | THEIRS)
     team.settle()
     keys = {name: team.key(name, projects=[name], folders=["team"]) for name in ("alone", "among")}
-    tries = attempts(Secrets(team.name, [], [], [], "", "", []))
+    tries = attempts(Secrets(team.name, [], [], [], "", "", [], "unknown"))
     for operation in LOOKING:
         for arguments in tries[operation]:
             alone, among = (comparable(key.post(operation, **arguments), name) for name, key in keys.items())

@@ -2,8 +2,10 @@
 
 import gzip
 import hashlib
+import re
 from base64 import b64encode
 from contextlib import closing
+from dataclasses import replace
 from itertools import takewhile
 
 import pytest
@@ -17,7 +19,7 @@ from tests.support.sessions import browser_with
 from tests.support.waiting import wait_until
 from tests.teams.team import Team
 from tests.teams.walk import CHART, MARKER, OURS, THEIRS, Secrets, attempts, other_messages, other_routes
-from tests.teams.walk_pages import page_attempts, page_routes
+from tests.teams.walk_pages import SHOWING_NO_NOTES, page_attempts, page_routes
 
 # Thousands of calls, which take the cluster over a minute.
 ON_CLUSTER = pytest.param("cluster", marks=[pytest.mark.cluster, pytest.mark.full])
@@ -54,6 +56,7 @@ def known(team):
         team.key(f"key {MARKER}", member="auditor").record["id"],
         team.owner.call("create_share", project=private["id"], identifier=f"{MARKER}/Plan.md")["id"],
         [in_sight["id"], private["id"]],
+        team.owner.call("activity", project="notes")["results"][0]["commit"],
     )
 
 
@@ -112,9 +115,21 @@ def walk(holder, known, server):
                 )
 
 
+def with_own_pages(holder, known):
+    """Adds what the holder may see, since those pages could show a hidden link, embed or earlier version."""
+    paths = ("team/Plan.md", "team/Rota.md", "team/Arrival.md")
+    notes = [holder.post("read", project="notes", identifier=path).json().get("id") for path in paths]
+    projects = [each["id"] for each in holder.post("project", command="list").json().get("results", [])]
+    return replace(
+        known,
+        note_ids=[*known.note_ids, *filter(None, notes)],
+        project_ids=list(dict.fromkeys([*known.project_ids, *projects])),
+    )
+
+
 def walk_pages(holder, known):
     """Every attempt with a session, and each route's first with the key too. Signing out comes last."""
-    seen = set()
+    seen, known = set(), with_own_pages(holder, known)
     with browser_with(holder.url, holder.cookie) as browser:
         for route, method, url, form in sorted(page_attempts(known), key=lambda each: each[2] == "/sign-out"):
             yield (url, form, "session"), browser.request(method, url, data=form)
@@ -151,6 +166,10 @@ def is_turned_away(reply):
     return reply.status_code == 401 or reply.headers.get("location", "").startswith("/sign-in")
 
 
+def is_on_a_page(text, replies):
+    return any(text in reply.text for attempt, reply in replies if attempt[-1] == "session")
+
+
 def leaks(replies):
     return [
         (attempt, reply.text)
@@ -175,7 +194,7 @@ def test_a_viewer_changes_nothing_and_sees_no_private_project(team, known):
     replies = list(walk(viewer, known, team.server))
     assert leaks(replies) == []
     assert any("Harvest early" in reply.text for _, reply in replies)
-    assert any("Sign out" in reply.text for attempt, reply in replies if attempt[-1] == "session")
+    assert is_on_a_page("Harvest early", replies)
     assert state(team, known) == before
 
 
@@ -185,6 +204,7 @@ def test_a_key_limited_to_a_folder_learns_and_changes_nothing_outside_it(team, k
     replies = list(walk(agent, known, team.server))
     assert leaks(replies) == []
     assert any("Harvest early" in reply.text for _, reply in replies)
+    assert is_on_a_page("Harvest early", replies)
     assert state(team, known, outside="team/") == before
     assert state(team, known) != before
     stored = {revision["file_path"].lower() for revision in state(team, known)[0]}
@@ -227,3 +247,24 @@ def test_the_walk_would_show_a_leak(team, known):
     chart = {"project": "notes", "identifier": "chart.png"}
     assert shows_chart(team.owner.mcp("tools/call", name="bm_read", arguments=chart))
     assert leaks([("backup", team.owner.http.get("/api/v1/backup"))])
+
+
+def test_the_pages_would_show_a_leak(team, known):
+    """With full rights they show the marker, no GET changes anything, and the forms are acted on."""
+    tries, before = list(page_attempts(with_own_pages(team.owner, known))), state(team, known)
+    looks = [each for each in tries if each[1] == "GET" or each[0].endswith("/preview")]
+    forms = sorted((each for each in tries if each[1] == "POST"), key=lambda each: each[2] == "/sign-out")
+    showing, accepted = set(), set()
+    with browser_with(team.url, team.owner.cookie) as browser:
+        for route, method, url, form in looks:
+            reply = browser.request(method, url, data=form)
+            assert not reply.is_server_error, url
+            # The sidebar names the private project, which would let every page pass.
+            if MARKER in re.sub(f"board.{MARKER}", "", reply.text):
+                showing.add(route)
+        assert state(team, known) == before
+        for route, _, url, form in forms:
+            if route not in accepted and not browser.post(url, data=form).is_error:
+                accepted.add(route)
+    blind, refused = {each[0] for each in looks} - showing, {each[0] for each in forms} - accepted
+    assert (sorted(blind), refused) == (sorted(SHOWING_NO_NOTES), {"POST /sign-in"})

@@ -48,6 +48,7 @@ class Secrets:
     key_id: str
     share_id: str
     project_ids: list[str]
+    commit: str
 
 
 def attempts(known):
@@ -176,7 +177,7 @@ def attempts(known):
         + [{"path": "hr", "recursive": True}],
         "apply_tidy": [{}, {"path": "hr"}],
         "search_times": [{}],
-        "undo": [{"key": "owner", "since": "1d"}, {"commit": "unknown"}],
+        "undo": [{"key": "owner", "since": "1d"}, {"commit": "unknown"}, {"commit": known.commit}],
         "create_snapshot": [{}],
         "restore_snapshot": [{"snapshot": "mark", "delete_new": True}],
         "delete_snapshot": [{"snapshot": "mark"}],

@@ -12,7 +12,8 @@ def admin_fields(known):
         "GET /admin": [{}, *places],
         "GET /admin/members": places,
         "POST /admin/members": at(places, name="stranger", role="owner"),
-        "POST /admin/members/role": at(places, name="viewer", role="owner"),
+        "POST /admin/members/role": at(places, name="viewer", role="owner")
+        + at(places, name="auditor", role="editor"),
         "POST /admin/members/remove": at(places, name="auditor"),
         "GET /admin/access": places,
         "POST /admin/access": at(projects, visibility="workspace") + at(projects, add="viewer"),

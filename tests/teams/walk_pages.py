@@ -8,6 +8,22 @@ from tests.teams.walk_admin import admin_fields
 
 FOLDERS = [{"path": ""}, {"path": "hr"}]
 
+# Even to an owner, these show no more of what is hidden than a project's name.
+SHOWING_NO_NOTES = {
+    "GET /assets/{name}",
+    "GET /sign-in",
+    "GET /sign-in/start",
+    "GET /sign-in/callback",
+    "GET /",
+    "GET /projects",
+    "GET /admin",
+    "GET /admin/access",
+    "GET /admin/members",
+    "GET /p/{project}/new",
+    "GET /p/{project}/graph",
+    "GET /n/{note}/graph",
+}
+
 
 def _fields(known):
     """For each route, the queries or forms to send."""
@@ -50,7 +66,7 @@ def _fields(known):
         "GET /p/{project}/diff/{note}": [{}, {"version": 1}, {"to_version": 1}],
         "GET /p/{project}/activity": [{}, {"who": "author:owner"}, {"whole": 1}],
         "GET /p/{project}/activity/commits": [{}],
-        "POST /p/{project}/activity/undo": [{"commit": "unknown"}],
+        "POST /p/{project}/activity/undo": [{"commit": known.commit}],
         "POST /p/{project}/activity/restore": [{"id": each} for each in [*known.note_ids, "hr/Departed.md"]],
         # Graph and health
         "GET /p/{project}/graph": [{}],
