@@ -5,15 +5,20 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from sqlalchemy import select, update
+from starlette.datastructures import Headers
+from starlette.requests import Request
 
 from scrubjay.api import headers
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.migrations import migrate
 from scrubjay.catalog.tables import sessions
 from scrubjay.catalog.values import now
+from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.credentials import SignedOut
 from scrubjay.gateway.gate import Gate
 from scrubjay.gateway.teams.workspaces import ensure_default
+from scrubjay.gateway.web.rendering import HEADERS
+from scrubjay.gateway.web.signing_in.door import Door
 from scrubjay.runtime.settings import Settings
 from tests.support.sessions import browser_with, session_cookie
 from tests.support.waiting import wait_until
@@ -76,6 +81,36 @@ def test_a_cookie_changes_nothing_unless_the_request_is_from_our_own_pages(team)
             linked = {"sec-fetch-site": "same-site", "sec-fetch-mode": mode}
             assert browser.get("/projects", headers=linked).status_code == status
     assert team.owner.projects() == []
+
+
+def test_a_cookie_runs_no_upload_through_rest_and_follows_no_other_sites_link_there(team):
+    team.project("notes", {"app.js": "alert(1)"})
+    checksum = team.owner.call("read", project="notes", identifier="app.js")["checksum"]
+    with browser_with(team.url, team.owner.cookie) as browser:
+        del browser.headers["origin"]
+        for address in (f"/api/v1/blobs/{checksum}?project=notes", "/api/v1/backup?project=notes"):
+            sent = browser.get(address, headers={"sec-fetch-site": "same-origin"})
+            assert sent.status_code == 200
+            assert {name: sent.headers.get(name) for name in HEADERS} == HEADERS
+            linked = {"sec-fetch-site": "cross-site", "sec-fetch-mode": "navigate"}
+            assert browser.get(address, headers=linked).status_code == 403
+
+
+def test_only_a_writer_has_texts_merged(team):
+    address, texts = f"/p/{team.project('notes')['id']}/settle", {"base": "a", "winner": "b", "loser": "c"}
+    assert team.owner.http.post(address, data=texts).json() == "b"
+    assert team.key(read_only=True).http.post(address, data=texts).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("host", "led_by", "is_unasked"),
+    [("127.0.0.1:8000", "none", True), ("localhost", "cross-site", False), ("team.example", "none", False)],
+)
+def test_a_ticket_is_used_unasked_only_on_ones_own_machine(host, led_by, is_unasked):
+    given = Headers({"host": host, "sec-fetch-site": led_by})
+    request = Request({"type": "http", "path": "/sign-in", "headers": given.raw})
+    page = Door(request, Backend(Settings(), None, None, None, None, None), {}).form()
+    assert (b"data-unasked" in page.body) == is_unasked
 
 
 def test_a_stranger_comes_back_to_the_same_address_and_never_to_another_site(embedded):

@@ -24,6 +24,7 @@ from scrubjay.gateway.refusals import as_response, refusing_outages
 from scrubjay.gateway.threads import in_thread
 from scrubjay.gateway.web.addresses import ASSETS, SIGN_IN, SIGN_IN_CALLBACK, SIGN_IN_START, SIGN_OUT
 from scrubjay.gateway.web.errors import refusal_page, wants_page
+from scrubjay.gateway.web.rendering import HEADERS
 from scrubjay.gateway.web.signing_in.cookies import Cookies
 from scrubjay.runtime.settings import Settings
 
@@ -56,6 +57,8 @@ class Guard:
                         receive = self._admitting_again(receive, scope, headers)
                     if caller.credential.is_token:
                         send = self._challenging(send, scope["path"], scope["state"])
+                    if caller.credential.is_session:
+                        send = _as_to_a_browser(send)
             except Refusal as refusal:
                 count_turned_away(scope["path"], refusal)
                 return await self._turn_away(refusal, scope, headers)(scope, receive, send)
@@ -122,7 +125,7 @@ class Guard:
         cookies = Cookies(headers, self._settings)
         if not (secret := cookies.get(self._gate.cookie_name)):
             raise SignedOut
-        cookies.require_own_origin(scope["method"])
+        cookies.require_own_origin(scope["method"], is_page=face_of(scope["path"]) == "web")
         return secret, True
 
     async def _admit(self, scope: Scope, headers: Headers, is_new: bool) -> Caller:
@@ -138,6 +141,19 @@ class Guard:
                 caller = gate.admit(credential, headers, base_url)
         caller.require("read")
         return caller
+
+
+def _as_to_a_browser(send: Send) -> Send:
+    """REST sends uploaded bytes too, which a browser must neither run, keep, nor give to another site."""
+
+    async def sending(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            for name, value in HEADERS.items():
+                headers.setdefault(name, value)
+        await send(message)
+
+    return sending
 
 
 def _takes_cookie(scope: Scope, headers: Headers) -> bool:

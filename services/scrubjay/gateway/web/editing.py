@@ -45,7 +45,9 @@ def preview(visit: Visit) -> Response:
 
 @pages.post("/p/{project}/settle")
 def settle(visit: Visit) -> Response:
-    """Stores nothing: the editor shows the result, then saves it."""
+    """Stores nothing: the editor shows the result, then saves it. Only writers may spend the time."""
+    if not visit.may_write:
+        raise Refusal(Code.FORBIDDEN, _READ_ONLY)
     return JSONResponse(settled(*(_text(visit, name) for name in ("base", "winner", "loser"))))
 
 

@@ -30,12 +30,12 @@ class Cookies:
     def remove(self, response: Response, name: str) -> None:
         self.set(response, name, "", 0)
 
-    def require_own_origin(self, method: str) -> None:
+    def require_own_origin(self, method: str, is_page: bool = False) -> None:
         """SameSite is not enough: another port of this host, or a sibling domain, is the same site."""
         headers = self.headers
         if method in ("GET", "HEAD"):
             is_foreign = headers.get("sec-fetch-site") in ("same-site", "cross-site")
-            is_proven = not is_foreign or headers.get("sec-fetch-mode") == "navigate"
+            is_proven = not is_foreign or (is_page and headers.get("sec-fetch-mode") == "navigate")
         else:
             schemes = ("https",) if self._is_https else ("http", "https")
             is_proven = headers.get("origin", "").lower() in [f"{each}://{self._host}" for each in schemes]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from scrubjay.api.addresses import is_loopback
 from scrubjay.catalog.values import SECOND, now
 from scrubjay.gateway.access import Credential
 from scrubjay.gateway.backend import Backend
@@ -36,6 +37,15 @@ class Door:
         wanted = self.fields.get("next", "")
         return wanted if _OWN_ADDRESS.fullmatch(wanted) else "/"
 
+    @property
+    def trusts_ticket(self) -> bool:
+        """Whether to use it without a click. It may be a stranger's, and sign the person in as them.
+
+        A link in a mail program also looks as if no page had led to it, so a team's server always asks.
+        """
+        headers = self.request.headers
+        return headers.get("sec-fetch-site") == "none" and is_loopback(f"//{headers['host']}")
+
     def form(self, status: int = 200, problem: str = "") -> Response:
         settings = self.backend.settings
         page = render(
@@ -43,6 +53,7 @@ class Door:
             self.request,
             destination=self.destination,
             problem=problem,
+            trusts_ticket=self.trusts_ticket,
             issuer_via=settings.public_url if settings.oidc_client_id else "",
         )
         return HTMLResponse(page, status)
