@@ -9,6 +9,7 @@ from tests.teams.team import encoded
 from tests.teams.walk import OURS, THEIRS, Secrets, attempts
 
 LOOKING = ("search", "read", "list", "find", "context", "schema", "chunks", "status", "doctor")
+LOOKING += ("highlight", "resolve_links")
 VARYING = {"id", "updated_at", "project", "permalink", "milliseconds"}
 
 
