@@ -9,6 +9,7 @@ from tests.teams.team import encoded
 from tests.teams.walk import OURS, THEIRS, Secrets, attempts
 
 LOOKING = ("search", "read", "list", "find", "context", "schema", "chunks", "status", "doctor")
+LOOKING += ("highlight", "resolve_links")
 VARYING = {"id", "updated_at", "project", "permalink", "milliseconds"}
 
 
@@ -25,7 +26,7 @@ def test_hidden_notes_change_no_answer_count_or_score(team):
     team.project("among", OURS | THEIRS)
     team.settle()
     keys = {name: team.key(name, projects=[name], folders=["team"]) for name in ("alone", "among")}
-    tries = attempts(Secrets(team.name, [], [], [], "", "", []))
+    tries = attempts(Secrets(team.name, [], [], [], "", "", [], "unknown"))
     for operation in LOOKING:
         for arguments in tries[operation]:
             alone, among = (comparable(key.post(operation, **arguments), name) for name, key in keys.items())
