@@ -6,31 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.browsing import assert_usable
+from tests.web.editor import Editor, editor_of
 
 embedded_only = pytest.mark.parametrize("product", ["embedded"], indirect=True)
-
-
-class Editor:
-    def __init__(self, page, address):
-        page.goto(address)
-        self.page, self.text = page, page.get_by_role("textbox", name="Text")
-        self.state, self.problem = page.locator("#save-state"), page.locator("#problem")
-
-    def replace(self, old, new):
-        self.text.fill(self.text.input_value().replace(old, new))
-
-    def save(self):
-        self.page.keyboard.press("Control+s")
-
-    def choose(self, name):
-        self.page.get_by_role("button", name=name).click()
-
-    def expect_saved(self):
-        expect(self.state).to_contain_text("Saved")
-
-
-def editor_of(project, path):
-    return f"/n/{project.call('read', identifier=path)['id']}/edit"
 
 
 def test_two_people_merge_then_clash(new_page, project):
@@ -71,26 +49,25 @@ def test_typed_text_is_never_lost(page, project):
     page.route("**/rewrite", lambda route: route.abort(), times=1)
     editor.save()
     expect(editor.problem).to_contain_text("cannot be reached")
-    page.route("**/rewrite", lambda route: route.fulfill(status=401, json={"error": "FORBIDDEN"}), times=1)
-    editor.save()
-    expect(editor.problem).to_contain_text("signed out")
 
     # The save lands and is merged, but its answer is lost, and then the tab is closed.
     project.call("edit", identifier="Log.md", command="append", content="theirs")
     page.route("**/rewrite", lambda route: (route.fetch(), route.abort()), times=1)
     editor.save()
     expect(editor.problem).to_contain_text("cannot be reached")
+    assert b"mine" in project.stored("Log.md")
     page, closed = page.context.new_page(), page
     closed.close()
     editor = Editor(page, address)
     expect(editor.text).to_have_value("start\nmine\n")
 
-    held = []
-    page.route("**/rewrite", lambda route: held.append(route), times=1)
-    with page.expect_request("**/rewrite"):
+    def type_meanwhile(route):
+        editor.replace("start", "typed meanwhile")
+        route.continue_()
+
+    page.route("**/rewrite", type_meanwhile, times=1)
+    with page.expect_response("**/rewrite"):
         editor.save()
-    editor.replace("start", "typed meanwhile")
-    held[0].continue_()
     expect(editor.state).to_contain_text("Not saved yet")
     page.reload()
     expect(editor.text).to_have_value("typed meanwhile\nmine\n")

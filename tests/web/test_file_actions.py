@@ -51,3 +51,28 @@ def test_files_are_uploaded_moved_and_deleted(page, project):
     act(page, "Delete")
     page.wait_for_url(f"**/p/{project.id}")
     assert project.paths() == ["Home.md"]
+
+
+@pytest.mark.parametrize("product", ["embedded"], indirect=True)
+def test_an_upload_replaces_a_locked_note_only_on_purpose(page, project):
+    locked = b"---\nlocked: true\nbroken: [\n---\n"
+    project.put({"Locked.md": locked, "Open.md": "é\r\n".encode("utf-16")})
+    before = project.revisions()
+    page.goto(f"/p/{project.id}")
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_label("Choose files").set_input_files(
+        [{"name": name, "mimeType": "text/plain", "buffer": b"new"} for name in ("Locked.md", "Open.md")]
+    )
+    rows = page.get_by_role("dialog").get_by_role("listitem")
+    expect(rows).to_contain_text(["A locked note", "That name is taken"])
+    # Playwright declines a question that nobody listens for.
+    page.get_by_role("button", name="Override the lock").click()
+    assert project.revisions() == before
+
+    project.call("edit", identifier="Open.md", command="append", content="meanwhile")
+    page.once("dialog", lambda asked: asked.accept())
+    page.get_by_role("button", name="Override the lock").click()
+    page.get_by_role("button", name="Replace").click()
+    expect(rows).to_contain_text(["Replaced.", "Someone changed it meanwhile"])
+    project.settle()
+    assert project.stored("Locked.md") == b"new"

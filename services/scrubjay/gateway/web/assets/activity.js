@@ -59,6 +59,13 @@ function updateFiles(shown, commit) {
   });
 }
 
+/** A browser does not say why a feed was refused. */
+function tellIfSignedOut() {
+  send(`${location.pathname}/commits`).catch(({ status }) => {
+    if (status === 401 && live.matches(".warn")) live.textContent = "Signed out. Reload to sign in.";
+  });
+}
+
 async function goBack(form, button) {
   const commit = form.closest("li");
   commit.querySelector(":scope > [role=alert]")?.remove();
@@ -92,5 +99,6 @@ if (live) {
   follow(live.dataset.project, refresh, (isLive) => {
     live.textContent = isLive ? "Live" : "Reconnecting…";
     live.className = `chip ${isLive ? "good" : "warn"}`;
+    if (!isLive) tellIfSignedOut();
   });
 }

@@ -27,6 +27,7 @@ export function button(label, onclick) {
 export function reason({ body, message }) {
   if (body?.error === "ALREADY_EXISTS" && body.file_path) return `${body.file_path} already exists. Choose another name.`;
   if (body?.error === "NOT_FOUND") return "It has been moved or deleted, or is no longer shared with you.";
+  if (body?.error === "REVISION_CONFLICT") return "Someone changed it meanwhile, so it was left as it is.";
   return message;
 }
 

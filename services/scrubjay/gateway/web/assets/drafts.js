@@ -9,21 +9,31 @@ export class Drafts {
     this.key = this.prefix + newId();
   }
 
-  /** This tab's draft from before a reload, or else the latest. From now on it is this page's. */
-  adopt() {
+  /**
+   * The key of this tab's draft from before a reload, or else of the latest that no open tab has:
+   * lines that two tabs go on with would be merged into two copies. Over plain HTTP, there are no locks to tell by.
+   */
+  async find() {
     try {
-      const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix));
-      const found = new Map(keys.map((key) => [key, JSON.parse(localStorage.getItem(key))]));
       const own = sessionStorage.getItem(this.prefix);
-      const key = found.has(own) ? own : keys.sort((a, b) => found.get(b).at - found.get(a).at)[0];
-      if (!key) return null;
-      // A tab that is still open writes its draft again when it is left.
-      localStorage.removeItem(key);
-      this.keep(found.get(key));
-      return found.get(key);
+      navigator.locks?.request(this.key, () => new Promise(() => {}));
+      const held = (await navigator.locks?.query())?.held.map(({ name }) => name) ?? [];
+      const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.prefix) && key !== this.key);
+      if (keys.includes(own)) return { key: own };
+      const at = (key) => JSON.parse(localStorage.getItem(key)).at;
+      const [key] = keys.filter((each) => !held.includes(each)).sort((a, b) => at(b) - at(a));
+      return { key, isElsewhere: keys.some((each) => held.includes(each)) };
     } catch {
-      return null;
+      return {};
     }
+  }
+
+  /** From now on, that draft is this page's. */
+  adopt(key) {
+    const draft = JSON.parse(localStorage.getItem(key));
+    localStorage.removeItem(key);
+    this.keep(draft);
+    return draft;
   }
 
   /** Null removes the draft. Returns false if the browser's storage is full or switched off. */

@@ -7,7 +7,7 @@ import { embedFiles } from "./embedding.js";
 import { notice, toast } from "./notices.js";
 import { showPreview, showTheirs } from "./preview.js";
 import { Saver } from "./saving.js";
-import { swap, type } from "./typing.js";
+import { retype, swap } from "./typing.js";
 
 const [form, state, problem, theirs, discard] = ["editor", "save-state", "problem", "theirs", "discard"].map((id) => document.getElementById(id));
 const { text: area, title, folder } = form.elements;
@@ -110,7 +110,7 @@ function showClash(text) {
       const both = await saver.settle(winner, loser);
       if (area.value !== typed) return;
       saver.base = text;
-      type(area, both, 0, typed.length);
+      retype(area, both);
       save();
     } catch (refusal) {
       toast(refusal.message, "bad");
@@ -129,16 +129,22 @@ function showClash(text) {
 function startFrom(text) {
   Object.assign(saver, { base: text, pending: null });
   clear();
-  type(area, text, 0, area.value.length);
+  retype(area, text);
   keep();
 }
 
-const draft = drafts.adopt();
-if (draft) {
-  Object.assign(saver, { base: draft.base, pending: draft.pending });
-  area.value = draft.text;
-  if (!note) [title.value, folder.value] = [draft.title, draft.folder];
-  if (isUnsaved()) report("This is the draft that you had not saved.", "accent");
+async function resume() {
+  const { key, isElsewhere } = await drafts.find();
+  if (isElsewhere) report("Another tab has changes to this note that are not saved yet.", "warn");
+  // On a slow connection, typing can begin before this script arrives.
+  if (key && isUnsaved()) report("There is an earlier draft too. Save, then open this page again to see it.", "warn");
+  const draft = key && !isUnsaved() && drafts.adopt(key);
+  if (draft) {
+    Object.assign(saver, { base: draft.base, pending: draft.pending });
+    if (!note) [title.value, folder.value] = [draft.title, draft.folder];
+    swap(area, draft.text);
+    if (isUnsaved()) report("This is the draft that you had not saved.", "accent");
+  }
   keep();
 }
 
@@ -156,7 +162,10 @@ addEventListener("keydown", (event) => {
 });
 addEventListener("beforeunload", (event) => keep() || event.preventDefault());
 document.addEventListener("visibilitychange", keep);
+// Back may show this page as it was left, though its draft has been saved or changed since.
+addEventListener("pageshow", ({ persisted }) => persisted && ((isLeaving = true), location.reload()));
 
 showPreview(area, project, path);
 completeLinks(area, project, path);
 embedFiles(area, project, path, (words) => report(words, "bad"));
+resume();

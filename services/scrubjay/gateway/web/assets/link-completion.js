@@ -5,6 +5,7 @@ import { send } from "./server.js";
 import { type } from "./typing.js";
 
 const OPEN_LINK = /\[\[([^[\]|#\n]*)$/;
+const REST_OF_LINK = /^[^[\]|#\n]*?(\\?[|#][^[\]\n]*)?\]\]/;
 const LONGEST = 200;
 const PAUSE = 100;
 
@@ -43,8 +44,9 @@ export function completeLinks(area, project, path) {
   function choose({ link }) {
     const [words, caret] = [typed(), area.selectionStart];
     // Inside a link that is closed already, the rest of its target goes too.
-    const rest = /^[^[\]|#\n]*\]\]/.exec(area.value.slice(caret, caret + LONGEST))?.[0] ?? "";
-    if (words !== undefined) type(area, link, caret - words.length - 2, caret + rest.length);
+    const [rest = "", headingAndLabel = ""] = REST_OF_LINK.exec(area.value.slice(caret, caret + LONGEST)) ?? [];
+    const whole = link.replace(/\]\]$/, () => `${headingAndLabel}]]`);
+    if (words !== undefined) type(area, whole, caret - words.length - 2, caret + rest.length);
     close();
   }
 

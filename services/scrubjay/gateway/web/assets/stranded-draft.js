@@ -5,7 +5,8 @@ import { Drafts } from "./drafts.js";
 
 const box = document.getElementById("stranded");
 const drafts = new Drafts(box.dataset.person, location.pathname);
-const draft = drafts.adopt();
+const { key } = await drafts.find();
+const draft = key && drafts.adopt(key);
 
 if (draft) {
   box.hidden = false;

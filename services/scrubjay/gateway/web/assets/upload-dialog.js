@@ -1,8 +1,8 @@
 // Uploads files to a folder, one after another. A name that is taken waits for the person's choice.
 
-import { button, element } from "./changes.js";
+import { button, element, reason } from "./changes.js";
 import { call } from "./server.js";
-import { place, upload } from "./uploading.js";
+import { isLocked, place, upload } from "./uploading.js";
 
 export function offerUploads(dialog) {
   const { project, path: folder } = dialog.dataset;
@@ -30,7 +30,7 @@ export function offerUploads(dialog) {
       say("", "Uploading…");
       queue = queue
         .then(step)
-        .catch((refusal) => say("bad", refusal.message, refusal.body?.error === "TOO_LARGE" ? "" : button("Try again", () => attempt(send))))
+        .catch((refusal) => say("bad", reason(refusal), refusal.body?.error === "TOO_LARGE" ? "" : button("Try again", () => attempt(send))))
         .finally(() => (running--, showChanges()));
     }
 
@@ -47,9 +47,12 @@ export function offerUploads(dialog) {
       } catch (refusal) {
         if (refusal.body?.error !== "ALREADY_EXISTS") throw refusal;
         const there = await call("read", { project, identifier: `/${pathOf(file.name)}`, include_content: false }).catch(() => null);
-        const replace = there ? [button("Replace", () => attempt(() => store(file.name, there.checksum)))] : [];
+        const hasLock = there && (await isLocked(project, there.id));
+        const replace = () => (!hasLock || confirm(`${file.name} is locked against changes. Replace it anyway?`)) && attempt(() => store(file.name, there.checksum));
         const otherName = file.name.replace(/(\.[^.]+)?$/, ` ${checksum.slice(0, 6)}$1`);
-        say("warn", "That name is taken.", button("Keep both", () => attempt(() => store(otherName))), ...replace);
+        const keepBoth = button("Keep both", () => attempt(() => store(otherName)));
+        if (hasLock) say("warn", "A locked note has that name.", keepBoth, button("Override the lock", replace));
+        else say("warn", "That name is taken.", keepBoth, there ? button("Replace", replace) : "");
       }
     }
 

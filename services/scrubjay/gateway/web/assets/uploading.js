@@ -19,6 +19,18 @@ export function upload(project, file, onProgress) {
   });
 }
 
+/** Placing bytes checks no lock, so the server is asked with an edit that changes nothing. */
+export async function isLocked(project, identifier) {
+  try {
+    await call("rewrite", { project, identifier, base: "", content: "" });
+    return false;
+  } catch (refusal) {
+    // The second is for a file that is not a note.
+    if (!["LOCKED", "INVALID_ARGUMENT"].includes(refusal.body?.error)) throw refusal;
+    return refusal.body.error === "LOCKED";
+  }
+}
+
 /** A file that is there already is replaced only if `base_checksum` is its own. */
 export async function place(project, path, checksum, base_checksum) {
   const { outcomes: [outcome] } = await call("commit", { project, changes: [{ action: "put", path, checksum, base_checksum }] });
