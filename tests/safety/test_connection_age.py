@@ -21,6 +21,7 @@ def test_an_old_connection_is_replaced_and_its_call_runs_on(monkeypatch):
         pb.DESCRIPTOR.services_by_name["EmbedService"],
         Describe=lambda _: pb.DescribeResponse(),
         EncodeQuery=lambda _: (calls.append(go_on.wait(60)), pb.EncodeQueryResponse(model="slow"))[1],
+        EncodeImageQuery=None,
         Rerank=None,
     )
     server.start()

@@ -72,6 +72,7 @@ def test_access_read_only(project, product, http):
     http.headers[headers.READ_ONLY] = "1"
     given = WRITES | {"commit": {"changes": []}, "bind_folder": {"path": "x"}}
     given |= {"undo": {"key": "a", "since": "1d"}, "restore_snapshot": {"snapshot": "a"}}
+    given["rewrite"] = {"identifier": "A", "base": "leek\n", "content": "x"}
     for name in ["project", "remove_project", *(each.name for each in OPERATIONS if each.rights == "write")]:
         reply = http.post(f"/api/v1/{name}", json={"project": project.name, **given.get(name, {})})
         assert reply.status_code == 403, name
