@@ -139,7 +139,7 @@ def _fetch_from_debian(name: str, path: Path) -> None:
 
 def _write_chromium_launcher(root: Path, path: Path) -> None:
     """Debian's own launcher, libraries and fonts expect to be installed under /."""
-    libraries = {file.parent for file in root.rglob("*.so.[0-9]*")}
+    libraries = {file.parent for file in root.rglob("lib*.so*")}
     fonts = root / "fonts.conf"
     fonts.write_text(
         f"<fontconfig><dir>{root}/usr/share/fonts</dir><cachedir>{root}/font-cache</cachedir></fontconfig>"
