@@ -39,7 +39,7 @@ def test_a_session_acts_as_its_member_and_follows_the_role_and_the_key(team):
     last = team.owner.call("changes", project="notes")["revisions"][-1]
     assert (last["author"], last["agent"]) == ("ann", "web")
     with browser_with(team.url, ann.cookie) as browser:
-        assert f"editor of {team.name}" in browser.get("/projects").text
+        assert f"Editor · <bdi>{team.name}</bdi>" in browser.get("/projects").text
         with browser.stream("GET", "/api/v1/feed?project=notes", headers=SCRIPT) as feed:
             events = (line for line in feed.iter_lines() if line.startswith("event:"))
             assert next(events) == "event: ready"
