@@ -55,7 +55,13 @@ def embed():
     server = GrpcServer(Settings(service_token="t"))
     has_begun, go_on = threading.Event(), threading.Event()
     service = pb.DESCRIPTOR.services_by_name["EmbedService"]
-    server.add(service, Describe=lambda _: pb.DescribeResponse(model="here"), EncodeQuery=encode, Rerank=None)
+    server.add(
+        service,
+        Describe=lambda _: pb.DescribeResponse(model="here"),
+        EncodeQuery=encode,
+        EncodeImageQuery=None,
+        Rerank=None,
+    )
     server.start()
     return server, has_begun, go_on
 
