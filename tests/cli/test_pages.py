@@ -1,5 +1,6 @@
 """The pages about the command line are true."""
 
+import json
 import os
 import re
 import subprocess
@@ -52,6 +53,7 @@ def test_the_settings_examples_run(new_home, tmp_path):
 def test_the_steps_of_a_move_run(new_home, tmp_path):
     notes = {"Leeks.md": b"---\npermalink: main/leeks\n---\nLift them.\n"}
     folder = write_files(tmp_path / "basic-memory", notes)
+    write_files(tmp_path, {".basic-memory/config.json": json.dumps({"projects": {"main": str(folder)}})})
     (tmp_path / "repository").mkdir()
     product = new_home(env={"HOME": str(tmp_path), "CLAUDE_CONFIG_DIR": "", "HF_HOME": HF_HOME})
     printed = run_examples(

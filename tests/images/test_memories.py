@@ -1,7 +1,7 @@
 """Storing, finding and reading images, through each face."""
 
 import json
-import shutil
+import os
 from base64 import b64decode, b64encode, encodebytes
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import NullPool, create_engine, select
 
+from devtools.programs import program
 from scrubjay.catalog.tables import passages
 from scrubjay.client.sdk import Client
 from scrubjay.client.toolbox import Toolbox
@@ -157,8 +158,9 @@ def test_read_gives_image_content(project):
 
 
 @pytest.mark.full
-@pytest.mark.skipif(not shutil.which("tesseract"), reason="needs Tesseract")
-def test_an_image_with_words_in_it_is_still_an_image(project):
+def test_an_image_with_words_in_it_is_still_an_image(new_home):
+    path = os.pathsep.join([str(program("tesseract").parent), os.environ["PATH"]])
+    project = new_home(env={"PATH": path}).new_project()
     sign = (Path(__file__).parents[1] / "documents" / "files" / "sign.png").read_bytes()
     store(project, sign, title="Shot")
     project.settle()
