@@ -13,6 +13,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from devtools.install import SELECTIONS
 from devtools.project import LOCK, MODELS_LOCK, dependencies, dev_tools
 
 _HEADER = "# Written by `make lock`, for Linux, macOS and Windows. pip reads it as constraints.\n"
@@ -23,8 +24,8 @@ _TORCH = "torch==2.13.0"
 
 def wanted() -> dict[Path, list[str]]:
     return {
-        LOCK: [*dependencies(["cluster", "documents", "langchain"]), *dev_tools()],
-        MODELS_LOCK: [*dependencies(["cluster", "documents", "langchain", "models"]), *dev_tools(), _TORCH],
+        LOCK: [*dependencies(SELECTIONS["dev"].extras), *dev_tools()],
+        MODELS_LOCK: [*dependencies(SELECTIONS["models"].extras), *dev_tools(), _TORCH],
     }
 
 

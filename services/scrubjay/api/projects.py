@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import count
 from typing import Literal
 
 from pydantic import Field
@@ -9,6 +11,7 @@ from pydantic import Field
 from scrubjay.api.accounts import Visibility
 from scrubjay.api.base import (
     Arguments,
+    Call,
     InWorkspace,
     Mutation,
     Name,
@@ -135,3 +138,12 @@ REMOVE_PROJECT = Operation(
     destructive=True,
     needs="manage",
 )
+
+
+def each_project(call: Call, **given: object) -> Iterator[Project]:
+    """A page is asked for only when it is reached."""
+    for page in count(1):
+        listed = call(PROJECT, Projects.parse({"command": "list", "page": page, **given}))
+        yield from (each for each in listed.results if isinstance(each, Project))
+        if not listed.has_more:
+            return

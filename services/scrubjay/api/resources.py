@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import glob
 import mimetypes
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import count, islice
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
 from scrubjay.api.base import Call
 from scrubjay.api.errors import Refusal
-from scrubjay.api.projects import PROJECT, Project, Projects, RecentNote
+from scrubjay.api.projects import PROJECT, Projects, RecentNote, each_project
 from scrubjay.api.reading import LIST, List
 
 MANUAL_URI = "memory://man"
@@ -52,7 +52,8 @@ def complete(call: Call, argument: str, typed: str, others: Mapping[str, str]) -
     # What has been typed so far need not name anything.
     with suppress(Refusal):
         if argument == "project":
-            fitting = (name for name in _project_names(call) if name.casefold().startswith(typed.casefold()))
+            names = (each.name for each in each_project(call))
+            fitting = (name for name in names if name.casefold().startswith(typed.casefold()))
             values = list(islice(fitting, _MOST_CHOICES))
             has_more = next(fitting, None) is not None
         elif argument == "identifier":
@@ -62,11 +63,3 @@ def complete(call: Call, argument: str, typed: str, others: Mapping[str, str]) -
             values = [each.file_path + "/" * (each.kind == "folder") for each in listing.results]
             has_more = listing.has_more
     return {"completion": {"values": values, "hasMore": has_more}}
-
-
-def _project_names(call: Call) -> Iterator[str]:
-    for page in count(1):
-        listed = call(PROJECT, Projects(command="list", page=page))
-        yield from (each.name for each in listed.results if isinstance(each, Project))
-        if not listed.has_more:
-            return

@@ -41,7 +41,6 @@ def backup(
     from scrubjay.cli.progress import progress_bars
     from scrubjay.transfer.backup import back_up
 
-    _refuse_blank(project, workspace)
     chosen = Backup.parse({"project": project, "workspace": workspace})
     with progress_bars() as report:
         saved = back_up(client(), absolute(file), chosen, overwrite, report)
@@ -98,7 +97,6 @@ def export(
     from scrubjay.transfer.export_folder import export_folder
     from scrubjay.transfer.export_json import export_json
 
-    _refuse_blank(project)
     chosen, target = one_project(project), absolute(target)
     settle(chosen)
     with progress_bars() as report:
@@ -117,7 +115,6 @@ def reset(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     from scrubjay.api.backups import RESET
     from scrubjay.client.connection import team_server
 
-    _refuse_blank(project)
     if project is None and not team_server():
         _remove_idle_index(Home.from_environment())
     call(RESET, project=project)
@@ -129,7 +126,6 @@ def resync(project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Make every synced folder compare its files afresh, as it must after an older dump is loaded."""
     from scrubjay.api.backups import RESYNC
 
-    _refuse_blank(project)
     show(call(RESYNC, project=project), as_json)
 
 

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from scrubjay.api.accounts import WHOAMI, Whoami
 from scrubjay.api.base import A, Operation, R
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.api.projects import PROJECT, Project
+from scrubjay.api.projects import Project, each_project
 from scrubjay.api.reading import Note, Read
 from scrubjay.gateway.by_id import read_by_id
 from scrubjay.gateway.operations import Operations
@@ -89,11 +89,5 @@ class Visit:
         return RedirectResponse(address, 303)
 
     def _listed(self, **narrowed: str) -> list[Project]:
-        found: list[Project] = []
-        page, size = 1, self.operations.backend.settings.max_page_size
-        while True:
-            reply = self.ask(PROJECT, command="list", page=page, page_size=size, **narrowed)
-            found += [each for each in reply.results if isinstance(each, Project)]
-            if not reply.has_more:
-                return found
-            page += 1
+        size = self.operations.backend.settings.max_page_size
+        return list(each_project(self.operations.call, page_size=size, **narrowed))

@@ -1,12 +1,8 @@
 // The graph in words: its legend, its notes and a chosen note's links.
 
-const AT_ONCE = 100;
+import { element } from "./changes.js";
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+const AT_ONCE = 100;
 
 function entry(hue, name, remark, properties) {
   const swatch = element("span", { className: `swatch hue-${hue}` });

@@ -10,7 +10,8 @@ from itertools import groupby
 
 import regex
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+from scrubjay.notes.lines import LINE_END
+
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 # A character of a script without spaces is a word by itself.
 _WORD = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|\s+|\X", regex.V1)
@@ -43,7 +44,7 @@ def rows_of(diff: str) -> list[Row]:
 
 def _unmarked(diff: str) -> Iterator[Row]:
     old = new = 0
-    for line in _LINE_END.split(diff)[2:]:
+    for line in LINE_END.split(diff)[2:]:
         if hunk := _HUNK.match(line):
             if old or new:
                 yield Row("gap", 0, [])
