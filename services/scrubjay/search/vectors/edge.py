@@ -1,4 +1,8 @@
-"""The embedded vector index: one Qdrant Edge shard for every workspace, searched exactly."""
+"""The embedded vector index: one Qdrant Edge shard for every workspace.
+
+A small shard is searched exactly. In a large one, two bits for each dimension choose the candidates, and
+their whole vectors give the cosines.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +20,9 @@ from scrubjay.search.vectors.points import batches, changes, conditions, key_of
 # Edge holds the GIL throughout a call, so each is kept to a few milliseconds.
 _WRITES_PER_CALL = 32
 _IDS_PER_CALL = 500
+_MOST_SEARCHED_EXACTLY = 10_000
+_EXACTLY = edge.QuantizationSearchParams(ignore=True)
+_BY_CODES = edge.QuantizationSearchParams(rescore=True, oversampling=4)
 
 
 class EdgeVectors:
@@ -43,14 +50,16 @@ class EdgeVectors:
         fields = conditions(within)
         if limit < 1 or not all(fields.values()):
             return {}
-        request = edge.QueryRequest(
-            limit,
-            query=edge.Query.Nearest(vector.tolist()),
-            filter=_filter(fields),
-            with_payload=False,
-            with_vector=False,
-        )
         with self._folder.shard() as shard:
+            is_small = shard.info().points_count <= max(_MOST_SEARCHED_EXACTLY, limit)
+            request = edge.QueryRequest(
+                limit,
+                query=edge.Query.Nearest(vector.tolist()),
+                filter=_filter(fields),
+                params=edge.SearchParams(quantization=_EXACTLY if is_small else _BY_CODES),
+                with_payload=False,
+                with_vector=False,
+            )
             return {key_of(point.id): point.score for point in shard.query(request)}
 
     def remove_project(self, workspace_id: str, project_id: str) -> None:
@@ -69,9 +78,12 @@ class EdgeVectors:
 
 
 def _filter(fields: Mapping[str, list[str]]) -> edge.Filter:
-    return edge.Filter(
-        must=[edge.FieldCondition(name, edge.MatchAny(values)) for name, values in fields.items()]
-    )
+    return edge.Filter(must=[edge.FieldCondition(name, _any_of(values)) for name, values in fields.items()])
+
+
+def _any_of(values: list[str]) -> edge.MatchValue | edge.MatchAny:
+    """`MatchAny` gathers its points in a set first, which takes longer than scoring them."""
+    return edge.MatchValue(values[0]) if len(values) == 1 else edge.MatchAny(values)
 
 
 def _digests(shard: edge.EdgeShard, fields: Mapping[str, list[str]]) -> Iterator[tuple[str, str]]:

@@ -128,9 +128,10 @@ class EdgeFolder:
 
     def _config(self) -> edge.EdgeConfig:
         # Between unit vectors, the dot product is the cosine.
-        return edge.EdgeConfig(
-            edge.EdgeVectorParams(self._dimensions, edge.Distance.Dot), max_search_threads=1
-        )
+        vectors = edge.EdgeVectorParams(self._dimensions, edge.Distance.Dot, memory=edge.Memory.Cold)
+        # Unlike HNSW, these codes are written with each point, and need no `optimize`, which holds the GIL.
+        codes = edge.TurboQuantQuantizationConfig(bits=edge.TurboQuantBitSize.Bits2)
+        return edge.EdgeConfig(vectors, quantization_config=codes, max_search_threads=1)
 
     def _close_shard(self) -> None:
         shard, self._shard = self._shard, None
