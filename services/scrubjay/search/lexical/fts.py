@@ -16,10 +16,13 @@ from sqlite3 import Connection
 
 from scrubjay.search.entries import FileEntries, Within
 from scrubjay.search.lexical import Matches
+from scrubjay.search.lexical.fts_expression import MOST_BRANCHES, Expressions, any_of
 from scrubjay.search.lexical.fts_file import FtsFile
 from scrubjay.search.tokens import Term
 
-_SCHEMA = """
+# An entry's words start with its file, and then with its project's root.
+_ROOT = "substr({0}, length({1}) + 3, instr(substr({0}, length({1}) + 3) || ' ', ' ') - 1)"
+_SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS generations (workspace TEXT PRIMARY KEY, generation TEXT NOT NULL);
     CREATE TABLE IF NOT EXISTS serial AS SELECT 0 AS last;
     CREATE TABLE IF NOT EXISTS entries (
@@ -30,11 +33,20 @@ _SCHEMA = """
     CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5 (
         words, content = '', columnsize = 0, detail = none, tokenize = "ascii tokenchars '_'"
     );
+    CREATE VIRTUAL TABLE IF NOT EXISTS tokens USING fts5vocab (postings, instance);
+    CREATE TABLE IF NOT EXISTS sizes AS
+        SELECT {_ROOT.format("words", "file")} AS root, count(*) AS entries FROM entries GROUP BY root;
+    CREATE UNIQUE INDEX IF NOT EXISTS sizes_by_root ON sizes (root);
+    CREATE TRIGGER IF NOT EXISTS count_in AFTER INSERT ON entries BEGIN
+        INSERT INTO sizes VALUES ({_ROOT.format("new.words", "new.file")}, 1)
+        ON CONFLICT (root) DO UPDATE SET entries = entries + 1;
+    END;
+    CREATE TRIGGER IF NOT EXISTS count_out AFTER DELETE ON entries BEGIN
+        UPDATE sizes SET entries = entries - 1 WHERE root = {_ROOT.format("old.words", "old.file")};
+    END;
 """
 _SERIAL_BITS = 40
 _ROWS_PER_STATEMENT = 5_000
-# FTS5 steps through every branch of an OR for each match, so past this a join is faster.
-_MOST_FILES_IN_EXPRESSION = 32
 _ONE_WORD = re.compile(r"[a-z0-9\x80-\ud7ff\ue000-\U0010ffff]+")
 
 
@@ -79,7 +91,11 @@ class FtsIndex:
         self._file.write(write)
 
     def match(self, within: Within, queries: Sequence[Sequence[Term]], limit: int) -> list[Matches]:
-        return self._file.read(lambda db: [_match(db, within, terms, limit) for terms in queries])
+        def read(db: Connection) -> list[Matches]:
+            expressions = Expressions(db, within)
+            return [_match(db, expressions, within, terms, limit) for terms in queries]
+
+        return self._file.read(read)
 
     def remove_project(self, workspace_id: str, project_id: str) -> None:
         def remove(db: Connection) -> None:
@@ -87,6 +103,7 @@ class FtsIndex:
                 "SELECT json_group_array(id) FROM entries WHERE project = ?", [workspace_id + project_id]
             ).fetchone()
             _delete(db, json.loads(ids))
+            db.execute("DELETE FROM sizes WHERE entries = 0")
 
         self._file.write(remove)
 
@@ -137,32 +154,29 @@ def _insert(db: Connection, lengths: dict[tuple[str, ...], int]) -> None:
         )
 
 
-def _match(db: Connection, within: Within, terms: Sequence[Term], limit: int) -> Matches:
+def _match(
+    db: Connection, expressions: Expressions, within: Within, terms: Sequence[Term], limit: int
+) -> Matches:
     files = within.file_ids
     if not within.places or (files is not None and not files):
         return Matches([], 0)
     if not all(_ONE_WORD.fullmatch(term.text) for term in terms):
         return Matches([], 0)
 
-    clauses = [f'"{term.text}"*' if term.matches_longer else f'"{term.text}"' for term in terms]
-    clauses.append(_any_scope([within.workspace_id + place for place in within.places]))
+    of_files = []
     joined = "postings CROSS JOIN entries ON id = postings.rowid"
     counted, condition, values = "postings", "postings MATCH :expression", {}
-    if files is not None and len(files) > _MOST_FILES_IN_EXPRESSION:
+    if files is not None and len(files) > MOST_BRANCHES:
         counted, values = joined, {"files": json.dumps(list(files))}
         condition += " AND +file IN (SELECT value FROM json_each(:files))"
     elif files is not None:
-        clauses.append(_any_scope(files))
+        of_files = [any_of(f"_{file_id}" for file_id in files)]
 
     keys, total = db.execute(
         f"""SELECT group_concat(key, ' '),
                    CASE WHEN count(*) < :limit THEN count(*)
                         ELSE (SELECT count(*) FROM {counted} WHERE {condition}) END
             FROM (SELECT key FROM {joined} WHERE {condition} ORDER BY postings.rowid LIMIT :limit)""",
-        {"expression": " AND ".join(clauses), "limit": limit, **values},
+        {"expression": expressions.all_of(terms, *of_files), "limit": limit, **values},
     ).fetchone()
     return Matches(keys.split() if keys else [], total)
-
-
-def _any_scope(ids: Sequence[str]) -> str:
-    return "(" + " OR ".join(f'"_{id_}"' for id_ in ids) + ")"
