@@ -124,15 +124,16 @@ class _Process:
         return GrpcServer(self._settings)
 
     def _peer(self, name: str, address: str, stub: Callable[[Channel], Stub]) -> Peer[Stub]:
-        peer = Peer(name, address or f"127.0.0.1:{self._grpc.port}", self._settings.service_token, stub)
+        def without_socket(channel: Channel) -> Stub:
+            # A model can hang, and only a deadline gets a search past it.
+            return stub(direct(channel, self._grpc.replies, deadlines=name == "embed"))
+
+        token = self._settings.service_token
+        peer = Peer(
+            name, address or f"127.0.0.1:{self._grpc.port}", token, stub if address else without_socket
+        )
         self._cleanup.callback(peer.close)
         return peer
-
-    def _gateway_peer(self, name: str, address: str, stub: Callable[[Channel], Stub]) -> Peer[Stub]:
-        """Not for embed: a model can hang, and only a deadline gets a search past it."""
-        return self._peer(
-            name, address, stub if address else lambda channel: stub(direct(channel, self._grpc.replies))
-        )
 
     def start_backend(self, services: list[str]) -> None:
         settings = self._settings
@@ -192,9 +193,9 @@ class _Process:
         local_key = home.ensure_local_key() if embedded else ""
         sign_in = signing_in(self._catalog, settings)
         gate = Gate(self._catalog, settings, administrator, local_key, sign_in)
-        ingest = self._gateway_peer("ingest", settings.ingest_address, IngestServiceStub)
-        search = self._gateway_peer("search", settings.search_address, SearchServiceStub)
-        backups = self._gateway_peer("ingest", settings.ingest_address, BackupServiceStub)
+        ingest = self._peer("ingest", settings.ingest_address, IngestServiceStub)
+        search = self._peer("search", settings.search_address, SearchServiceStub)
+        backups = self._peer("ingest", settings.ingest_address, BackupServiceStub)
         backend = Backend(
             settings, self._catalog, gate, ingest, search, backups, stopping=self._vitals.stopping
         )

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from scrubjay.search.conditions import meeting
 from scrubjay.search.query import Tag, parse_query
-from scrubjay.search.words import haystack
+from scrubjay.search.tokens import haystack
 
 WORDS = ["kale", "leek", "bean"]
 # One note for each combination of the words.

@@ -8,7 +8,7 @@ from scrubjay.search.late_interaction import best_matches
 from scrubjay.search.neighbours import Layout
 from scrubjay.search.query import parse_query
 from scrubjay.search.question import Question
-from scrubjay.search.words import haystack
+from scrubjay.search.tokens import haystack
 
 
 def test_a_passage_borrows_only_from_those_beside_it_in_its_own_note():

@@ -49,6 +49,5 @@ class Marked(Reply):
     def _only_what_applies(self, serialize: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
         # A return annotation would replace this model's schema.
         fields: dict[str, Any] = serialize(self)
-        return {
-            name: value for name, value in fields.items() if name in self.model_fields_set and value != {}
-        }
+        given = self.model_fields_set
+        return {name: value for name, value in fields.items() if name in given and value != {}}

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, or_, select
 
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.reach import is_under
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files
-from scrubjay.catalog.values import batches, iso
+from scrubjay.catalog.values import iso
 from scrubjay.notes.generated import GENERATED
 from scrubjay.notes.images import EXTENSIONS
 from scrubjay.notes.paths import fold
@@ -49,7 +50,7 @@ IN_PROJECT = select(*FILE_COLUMNS).where(files.c.project_id == bindparam("projec
 IS_IMAGE = or_(*(files.c.path_key.endswith(extension) for extension in EXTENSIONS))
 IS_GENERATED = files.c.type_key.is_not_distinct_from(GENERATED)
 _AT_PATH = IN_PROJECT.where(files.c.path_key == bindparam("path_key"))
-_WITH_IDS = select(*FILE_COLUMNS).where(files.c.id.in_(bindparam("ids", expanding=True)))
+_WITH_IDS = select(*FILE_COLUMNS).where(is_among(files.c.id, "ids"))
 
 
 def file_at(connection: Connection, project: Project, path: str) -> File | None:
@@ -59,9 +60,9 @@ def file_at(connection: Connection, project: Project, path: str) -> File | None:
 
 def files_with_ids(connection: Connection, ids: Iterable[str]) -> dict[str, File]:
     """The ids must come from a query that was narrowed to the caller's scope."""
-    return {
-        row.id: File(*row) for batch in batches(ids) for row in connection.execute(_WITH_IDS, {"ids": batch})
-    }
+    wanted = list(ids)
+    rows = connection.execute(_WITH_IDS, {"ids": wanted}).all() if wanted else []
+    return {file.id: file for file in map(File._make, rows)}
 
 
 def files_under(connection: Connection, project: Project, folder: str) -> list[File]:

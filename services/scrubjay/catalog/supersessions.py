@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, select
+from sqlalchemy import Connection, Select, select
 
 from scrubjay.catalog.links import link_target
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.tables import files, links
 
@@ -18,7 +19,9 @@ _SUPERSEDED_BY = ["superseded_by", "superseded-by", "superseded by", "Superseded
 
 def supersessions(connection: Connection, reach: Reach, project_ids: Sequence[str]) -> list[tuple[str, str]]:
     """The ids of each old note and its successor, where both are in reach."""
-    edges = connection.execute(_edges(reach), {"project_ids": project_ids})
+    edges = connection.execute(
+        _edges(reach), {"project_ids": project_ids, "types": _SUPERSEDES + _SUPERSEDED_BY}
+    )
     return [(to, of) if type in _SUPERSEDES else (of, to) for type, of, to in edges if to]
 
 
@@ -39,6 +42,5 @@ def _edges(reach: Reach) -> Select[*tuple[Any, ...]]:
     return reach.narrow(
         select(links.c.type, links.c.file_id, link_target(reach))
         .join_from(links, files, files.c.id == links.c.file_id)
-        .where(links.c.project_id.in_(bindparam("project_ids", expanding=True)))
-        .where(links.c.type.in_(_SUPERSEDES + _SUPERSEDED_BY))
+        .where(is_among(links.c.project_id, "project_ids"), is_among(links.c.type, "types"))
     )

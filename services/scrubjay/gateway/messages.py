@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from datetime import datetime
+from functools import cache
 from typing import Any, TypeVar
 
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
 from scrubjay.api.base import Arguments, Paged
@@ -40,19 +43,28 @@ def expiry_of(text: str) -> int | None:
 def fields_of(message: Message) -> dict[str, Any]:
     """A nested message, such as a note's keys, is merged into the one that holds it."""
     fields: dict[str, Any] = {}
-    for field in message.DESCRIPTOR.fields:
-        value = getattr(message, field.name)
-        if field.has_presence and not message.HasField(field.name):
+    for name, is_optional, convert in _shape_of(message.DESCRIPTOR):
+        if is_optional and not message.HasField(name):
             continue
-        if field.message_type is None:
-            fields[field.name] = list(value) if field.is_repeated else value
-        elif field.message_type.GetOptions().map_entry:
-            fields[field.name] = dict(value)
-        elif field.is_repeated:
-            fields[field.name] = [fields_of(item) for item in value]
+        if convert is fields_of:
+            fields |= fields_of(getattr(message, name))
         else:
-            fields |= fields_of(value)
+            fields[name] = convert(getattr(message, name)) if convert else getattr(message, name)
     return fields
+
+
+@cache
+def _shape_of(message: Descriptor) -> list[tuple[str, bool, Callable[[Any], Any] | None]]:
+    """Asking a descriptor takes longer than reading the field."""
+    return [(field.name, field.has_presence, _converter(field)) for field in message.fields]
+
+
+def _converter(field: FieldDescriptor) -> Callable[[Any], Any] | None:
+    if field.message_type is None:
+        return list if field.is_repeated else None
+    if field.message_type.GetOptions().map_entry:
+        return dict
+    return (lambda items: [fields_of(item) for item in items]) if field.is_repeated else fields_of
 
 
 def require_page(arguments: Paged, settings: Settings) -> None:

@@ -91,6 +91,19 @@ class Peer(Generic[Stub]):
         with self.calling() as metadata:
             return method(request, timeout=timeout, metadata=metadata)
 
+    def begin(
+        self, method: grpc.UnaryUnaryMultiCallable[Request, Response], request: Request, timeout: float
+    ) -> Callable[[], Response]:
+        """Starts a call, and returns the function that waits for its reply."""
+        with self.calling() as metadata:
+            running = method.future(request, timeout=timeout, metadata=metadata)
+
+        def reply() -> Response:
+            with self.calling():
+                return running.result()
+
+        return reply
+
     @contextmanager
     def calling(self) -> Iterator[tuple[tuple[str, str], ...]]:
         """Yields a call's metadata. Raises `InDoubt` unless the service is known to have done nothing."""

@@ -55,7 +55,7 @@ def _unranked(inquiry: Inquiry, narrowed: Narrowed) -> Iterator[Found]:
     for scores in map(dict, batches(chosen, 20)):
         if narrowed.items:
             narrowed.items.load(scores)
-        for found in by_name.passages_of(inquiry.catalog, scores):
+        for found in by_name.passages_of(inquiry.connection, scores):
             file_id = file_of(found.key)
             is_repeat = file_id == shown and (request.items == "notes" or request.HasField("lines"))
             if not is_repeat and narrowed.admits(file_id, found.start_line, found.end_line):
@@ -64,8 +64,7 @@ def _unranked(inquiry: Inquiry, narrowed: Narrowed) -> Iterator[Found]:
 
 
 def _scored_files(inquiry: Inquiry, narrowed: Narrowed) -> Iterable[tuple[str, float]]:
-    mode, query, area = inquiry.request.mode, narrowed.query, inquiry.area
-    connection = inquiry.catalog.connection
+    mode, query, area, connection = inquiry.request.mode, narrowed.query, inquiry.area, inquiry.connection
     if mode == "title" and (query.text or query.condition):
         return _outdated_last(inquiry, by_name.by_title(connection, area, query)).items()
     if mode == "permalink" and query.text:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -22,7 +21,8 @@ from scrubjay.search.words import Word, plain_words
 
 _ENCODE_SECONDS = 6
 _MOST_TYPOS = 4
-_encodings = ThreadPoolExecutor(128, "encode query")
+
+Encoding = Callable[[], EncodeQueryResponse]
 
 
 @dataclass
@@ -78,27 +78,24 @@ class Asking:
         # Embed works on the text while the keyword index is asked.
         encoding = self._encode(query.text) if self.by_meaning else None
         hits = self.match_words(query.words, depth)
-        with self.retrieval.catalog.reading() as connection:
-            total = passage_count(connection, self.area)
+        total = passage_count(self.retrieval.connection, self.area)
         weights = np.array([idf(count, max(total, *hits.counts)) for count in hits.counts], np.float32)
         question = Question(query.text, query.words, weights, hits.counts, None)
         return replace(question, meaning=self._meaning(question, encoding)), hits
 
-    def _encode(self, text: str) -> Future[EncodeQueryResponse] | None:
+    def _encode(self, text: str) -> Encoding | None:
         embed, request = self.retrieval.indexes.embed, EncodeQueryRequest(text=text)
         if "meaning" in self.outages:
             return None
-        return _encodings.submit(
-            copy_context().run, embed.call, embed.stub.EncodeQuery, request, _ENCODE_SECONDS
-        )
+        return embed.begin(embed.stub.EncodeQuery, request, _ENCODE_SECONDS)
 
-    def _meaning(self, question: Question, encoding: Future[EncodeQueryResponse] | None) -> Meaning | None:
+    def _meaning(self, question: Question, encoding: Encoding | None) -> Meaning | None:
         if encoding is None and "keyword" in self.outages:
             encoding = self._encode(question.text)
         if encoding is None:
             return None
         try:
-            encoded = encoding.result()
+            encoded = encoding()
         except Unavailable as error:
             self._lost("meaning", "keyword", error)
             return None
@@ -113,8 +110,7 @@ class Asking:
         ]
         for index in unknown[:_MOST_TYPOS]:
             typed = query.words[index].text
-            with self.retrieval.catalog.reading() as connection:
-                options = near_words(connection, self.area.project_ids, typed)
+            options = near_words(self.retrieval.connection, self.area.project_ids, typed)
             if not options or self.retrieval.files_holding(query.words[index]):
                 continue
             count, meant = max(zip(self.retrieval.live_counts(options), options, strict=True))

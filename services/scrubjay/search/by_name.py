@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from sqlalchemy import ColumnElement, Connection, bindparam, select
+from sqlalchemy import ColumnElement, Connection, select
 
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.scope import URL_SCHEME
 from scrubjay.catalog.tables import files, names, passages
 from scrubjay.notes.names import Rank, name_key
@@ -14,13 +15,13 @@ from scrubjay.search.conditions import meeting
 from scrubjay.search.query import Group, Query, Tag
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import NEWEST_FIRST, Area, tagged
-from scrubjay.search.snapshot import Snapshot
-from scrubjay.search.words import Word, haystack
+from scrubjay.search.tokens import haystack
+from scrubjay.search.words import Word
 
 _FIRST_PAGE = 200
 _PASSAGES = (
     select(passages.c.file_id, passages.c.key, passages.c.start_line, passages.c.end_line)
-    .where(passages.c.file_id.in_(bindparam("file_ids", expanding=True)))
+    .where(is_among(passages.c.file_id, "file_ids"))
     .order_by(passages.c.position)
 )
 
@@ -68,12 +69,11 @@ def newest_first(connection: Connection, area: Area, *conditions: ColumnElement[
         start, size = start + size, size * 8
 
 
-def passages_of(catalog: Snapshot, scores: Mapping[str, float]) -> Iterator[Found]:
+def passages_of(connection: Connection, scores: Mapping[str, float]) -> Iterator[Found]:
     """Each of these notes' passages, in document order."""
     by_file: dict[str, list[Found]] = {file_id: [] for file_id in scores}
-    with catalog.reading() as connection:
-        for file_id, key, start_line, end_line in connection.execute(_PASSAGES, {"file_ids": [*by_file]}):
-            by_file[file_id].append(Found(key, start_line, end_line, scores[file_id]))
+    for file_id, key, start_line, end_line in connection.execute(_PASSAGES, {"file_ids": [*by_file]}):
+        by_file[file_id].append(Found(key, start_line, end_line, scores[file_id]))
     return (found for in_file in by_file.values() for found in in_file)
 
 

@@ -36,7 +36,7 @@ _FIRST_PASSAGES = select(
 
 def nearest_images(retrieval: Retrieval, narrowed: Narrowed, query: str, floor: float) -> list[Found]:
     """Exactly, from the catalog, so scope and deletions need no second check. Raises `Unavailable`."""
-    embed, connection = retrieval.indexes.embed, retrieval.catalog.connection
+    embed, connection = retrieval.indexes.embed, retrieval.connection
     asked = embed.call(embed.stub.EncodeImageQuery, EncodeImageQueryRequest(text=query), _ENCODE_SECONDS)
     vector = np.frombuffer(asked.vector, np.float32)
     of_bytes = (embeddings.c.project_id == files.c.project_id) & (embeddings.c.text_hash == files.c.checksum)
@@ -65,7 +65,7 @@ def merged(
     """An image that a result already refers to lifts that result, and is not listed again."""
     rest = iter(ranking)
     texts = list(islice(rest, _TEXTS_MERGED))
-    near = embedded_near(retrieval.catalog.connection, retrieval.area.reach, [each.key for each in texts])
+    near = embedded_near(retrieval.connection, retrieval.area.reach, [each.key for each in texts])
     unclaimed = {file_of(each.key): (rank, each) for rank, each in enumerate(images)}
     weighed: list[tuple[float, Found]] = []
     for rank, found in enumerate(texts):

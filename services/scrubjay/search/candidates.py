@@ -12,7 +12,7 @@ from sqlalchemy import Connection, bindparam, select
 from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.tables import embeddings, note_vectors, passages, properties
 from scrubjay.search.question import Floats
-from scrubjay.search.words import haystack
+from scrubjay.search.tokens import haystack
 
 
 @dataclass

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Connection, select
 
 from scrubjay.catalog.extractions import Extraction, extracted_as, extraction_of
 from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.scope import indexes_plain_text
 from scrubjay.catalog.tables import files, passages, properties
 from scrubjay.notes.encoding import MAX_PLAIN_TEXT_BYTES, decode, plain_text
@@ -29,7 +30,6 @@ from scrubjay.search.image_references import MAY_HAVE_IMAGES, embedded_near
 from scrubjay.search.marks import marks_of
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import Area
-from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.standings import Standings
 from scrubjay.search.weights import parts_of
 from scrubjay.search.words import Word
@@ -38,7 +38,7 @@ _LONGEST_LINE = 2000
 _CITED = (
     select(passages, properties.c.version.label("parsed"), MAY_HAVE_IMAGES)
     .join(properties, properties.c.file_id == passages.c.file_id)
-    .where(passages.c.key.in_(bindparam("keys", expanding=True)))
+    .where(is_among(passages.c.key, "keys"))
 )
 
 
@@ -51,22 +51,19 @@ class Result(NamedTuple):
 
 
 class Citer:
-    def __init__(self, catalog: Snapshot, blobs: Blobs, area: Area, standings: Standings) -> None:
-        self._catalog, self._blobs, self._area, self._standings = catalog, blobs, area, standings
+    def __init__(self, connection: Connection, blobs: Blobs, area: Area, standings: Standings) -> None:
+        self._connection, self._blobs, self._area, self._standings = connection, blobs, area, standings
         self._files: dict[str, File] = {}
         self._lines: dict[str, list[str]] = {}
 
     def hits(
         self, results: Sequence[Result], words: Sequence[Word], request: pb.SearchRequest
     ) -> Iterator[pb.Hit]:
-        with self._catalog.reading() as connection:
-            rows = {
-                row.key: row
-                for row in connection.execute(_CITED, {"keys": [each.found.key for each in results]})
-            }
-            self._files |= files_with_ids(connection, {file_of(each.found.key) for each in results})
-            illustrated = [key for key, row in rows.items() if row.may_have_images]
-            images = embedded_near(connection, self._area.reach, illustrated)
+        cited = self._connection.execute(_CITED, {"keys": [each.found.key for each in results]})
+        rows = {row.key: row for row in cited.all()}
+        self._files |= files_with_ids(self._connection, {file_of(each.found.key) for each in results})
+        illustrated = [key for key, row in rows.items() if row.may_have_images]
+        images = embedded_near(self._connection, self._area.reach, illustrated)
         keys = (key for each in results for key in (each.found.key, file_of(each.found.key)))
         marks = marks_of(
             self._standings, {key: self._files[file_of(key)] for key in keys if file_of(key) in self._files}
@@ -120,8 +117,7 @@ class Citer:
     def lines_of(self, file_id: str) -> list[str]:
         """Masked as parse masks them, so that its passages are found among them."""
         if file_id not in self._files:
-            with self._catalog.reading() as connection:
-                self._files |= files_with_ids(connection, [file_id])
+            self._files |= files_with_ids(self._connection, [file_id])
         if file_id not in self._lines:
             file, text = self._files.get(file_id), ""
             with suppress(NoteError):
@@ -134,10 +130,9 @@ class Citer:
     def _text_of(self, file: File) -> str:
         if is_note(file.path):
             return decode(self._blobs.get(file.project_id, file.checksum)).text
-        with self._catalog.reading() as connection:
-            if format := extracted_as(connection, file):
-                return (extraction_of(connection, file, format) or Extraction()).text
-            is_text = format_of(file.path) or indexes_plain_text(connection, file.project_id)
+        if format := extracted_as(self._connection, file):
+            return (extraction_of(self._connection, file, format) or Extraction()).text
+        is_text = format_of(file.path) or indexes_plain_text(self._connection, file.project_id)
         is_indexed = is_text and file.size <= MAX_PLAIN_TEXT_BYTES
         return plain_text(self._blobs.get(file.project_id, file.checksum)) if is_indexed else ""
 
@@ -154,10 +149,9 @@ class Citer:
 
     def citations(self, keys: Sequence[str]) -> Mapping[str, str]:
         located = select(passages.c.key, passages.c.start_line, passages.c.end_line, files.c.path)
-        with self._catalog.reading() as connection:
-            rows = connection.execute(
-                located.join(files, files.c.id == passages.c.file_id).where(
-                    passages.c.key.in_(keys), self._area.clause()
-                )
+        rows = self._connection.execute(
+            located.join(files, files.c.id == passages.c.file_id).where(
+                passages.c.key.in_(keys), self._area.clause()
             )
-            return {key: f"{path}#L{start}-L{end}" for key, start, end, path in rows}
+        )
+        return {key: f"{path}#L{start}-L{end}" for key, start, end, path in rows}

@@ -18,7 +18,7 @@ from scrubjay.search.graph import Graph
 from scrubjay.search.inquiry import Inquiry
 from scrubjay.search.narrowing import Narrowed
 from scrubjay.search.question import Question
-from scrubjay.search.words import haystack
+from scrubjay.search.tokens import haystack
 
 _MOST_LINKS = 100
 _MOST_NOTES = 3
@@ -62,13 +62,13 @@ class Companions:
     question: Question
 
     def passages(self, keys: Sequence[str]) -> dict[str, Passage]:
-        rows = self.inquiry.catalog.connection.execute(_WITH_KEYS, {"keys": keys})
+        rows = self.inquiry.connection.execute(_WITH_KEYS, {"keys": keys})
         return {row.key: Passage(*row) for row in rows}
 
     def neighbours(self, passage: Passage) -> Iterator[Passage]:
         """A line that ends in a colon or a question mark belongs with what follows it."""
         place = {"before": passage.position - 1, "after": passage.position + 1}
-        rows = self.inquiry.catalog.connection.execute(_BESIDE, place | {"file_id": file_of(passage.key)})
+        rows = self.inquiry.connection.execute(_BESIDE, place | {"file_id": file_of(passage.key)})
         for other in (Passage(*row) for row in rows.all()):
             first = min(passage, other, key=lambda each: each.position)
             # A reply is mostly clear without its question, but a list is not without its lead-in.
@@ -78,7 +78,7 @@ class Companions:
 
     def linked_facts(self, passage: Passage) -> Iterator[Passage]:
         """Through the links in it, then its note's typed relations."""
-        connection, area = self.inquiry.catalog.connection, self.inquiry.area
+        connection, area = self.inquiry.connection, self.inquiry.area
         [file] = files_with_ids(connection, [file_of(passage.key)]).values()
         edges = Graph(connection, area.reach, _MOST_LINKS).edges(file, incoming=False)
         inside = [edge for edge in edges if passage.start_line <= edge.line <= passage.end_line]
@@ -91,7 +91,7 @@ class Companions:
             yield from self._best_facts(note)
 
     def _best_facts(self, note: File) -> list[Passage]:
-        rows = self.inquiry.catalog.connection.execute(_FACTS, {"file_id": note.id})
+        rows = self.inquiry.connection.execute(_FACTS, {"file_id": note.id})
         facts = [Passage(*row) for row in rows]
         self.inquiry.standings.load(fact.key for fact in facts)
         return sorted(filter(self._suits, facts), key=lambda fact: -self._share(fact))[:_OF_A_NOTE]

@@ -43,7 +43,7 @@ def conflicts(sources: Sources, request: pb.ConflictsRequest) -> pb.ConflictsRes
     with sources.inquiry(search) as inquiry:
         narrowed = inquiry.narrow(only_dated=False)
         ranked = list(islice((narrowed and inquiry.rank(narrowed)) or (), _LOOKED_AT))
-        rows = inquiry.catalog.connection.execute(_FACTS, {"keys": [each.key for each in ranked]})
+        rows = inquiry.connection.execute(_FACTS, {"keys": [each.key for each in ranked]})
         facts = {key: (wording_of(_untagged(text)), wording_of(title)) for key, text, title in rows}
         likely = [
             Result(found)

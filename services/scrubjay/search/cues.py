@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from scrubjay.search.question import Question
 from scrubjay.search.stop_words import STOP_WORDS
-from scrubjay.search.words import Word, haystack
+from scrubjay.search.tokens import haystack
+from scrubjay.search.words import Word
 
 _ASKS_WHEN = re.compile(
     r"\W*(?:when|how long|(?:in |on |at )?(?:what|which) (?:day|date|month|year|time))\b", re.I

@@ -9,7 +9,8 @@ from itertools import accumulate
 import regex
 
 from scrubjay.notes.tokens import estimate_tokens
-from scrubjay.search.words import Word, haystack
+from scrubjay.search.tokens import haystack
+from scrubjay.search.words import Word
 
 # Ten of these, with their citations, stay under 1,500 tokens.
 _EXCERPT_TOKENS = 72

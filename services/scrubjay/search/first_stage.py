@@ -16,6 +16,7 @@ _DENSE_FLOOR_RANK = 100
 
 
 class Place(NamedTuple):
+    key: str
     position: int
     words: int
     start_line: int

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import compress
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, false, select, true
+from sqlalchemy import Connection, Row, false, select, true
 
 from scrubjay.catalog.backlog import MAX_ATTEMPTS, Stage
 from scrubjay.catalog.database import Catalog
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import backlog, files, properties
 from scrubjay.catalog.values import SECOND, now
+from scrubjay.search.selection import Area
 
 _PATIENCE = 2.0
 # More than this is an import, and is left to the indexes.
 _MOST_FILES = 100
 _MOST_PASSAGES = 2000
 
-_WAITING = backlog.c.project_id.in_(bindparam("project_ids", expanding=True)) & (
-    backlog.c.attempts < MAX_ATTEMPTS
-)
+_WAITING = is_among(backlog.c.project_id, "project_ids") & (backlog.c.attempts < MAX_ATTEMPTS)
 _SINGLE = (
     select(
         backlog.c.stage,
@@ -37,35 +39,42 @@ _SINGLE = (
     .order_by(backlog.c.queued_at.desc())
     .limit(len(Stage) * _MOST_FILES)
 )
-_IN_BULK = select(
-    *(
-        select(backlog.c.file_id)
-        .where(_WAITING, backlog.c.bulk == true(), backlog.c.stage == stage.value)
-        .exists()
-        for stage in Stage
-    )
+_ANY = select(backlog.c.file_id).where(_WAITING)
+# Whether any single write is waiting, and then for each stage whether an import is.
+_PENDING = select(
+    _ANY.where(backlog.c.bulk == false()).exists(),
+    *(_ANY.where(backlog.c.bulk == true(), backlog.c.stage == stage.value).exists() for stage in Stage),
 )
 
 
-@dataclass(frozen=True)
-class Lag:
+class View(NamedTuple):
+    """One snapshot of the catalog, and how far the indexes lag behind it."""
+
+    connection: Connection
+    area: Area
     # Recently written files that an index may not have yet. They are few, and read from the catalog.
     unindexed: list[str]
     # The stages whose delay a query cannot make up for.
     behind: set[Stage]
 
 
-def wait_for_parse(catalog: Catalog, projects: Sequence[Project], settled: bool = False) -> Lag:
-    """Wait only for the revisions that were there when the query came, so a busy note holds up nobody.
+@contextmanager
+def after_parse(
+    catalog: Catalog, choose: Callable[[Connection], Area], settled: bool = False
+) -> Iterator[View]:
+    """Waits only for the revisions that were there when the query came, so a busy note holds up nobody.
 
     With `settled`, the later stages are waited for too, until each write is a second old.
     """
-    project_ids, single = [project.id for project in projects], projects[0].reach.narrow(_SINGLE)
     deadline, pause, asked_at = time.monotonic() + _PATIENCE, 0.001, now()
+    area: Area | None = None
     wanted: dict[str, int] | None = None
     while True:
         with catalog.reading() as connection:
-            rows = connection.execute(single, {"project_ids": project_ids}).all()
+            area = area or choose(connection)
+            asked = {"project_ids": area.project_ids}
+            has_single, *in_bulk = connection.execute(_PENDING, asked).one()
+            rows = connection.execute(area.reach.narrow(_SINGLE), asked).all() if has_single else []
             if wanted is None:
                 wanted = {row.file_id: row.version for row in rows}
             late = any(
@@ -73,12 +82,22 @@ def wait_for_parse(catalog: Catalog, projects: Sequence[Project], settled: bool 
             )
             settling = settled and any(now() - SECOND < row.queued_at <= asked_at for row in rows)
             if not (late or settling) or time.monotonic() > deadline:
-                behind = _in_bulk(connection, project_ids) | ({Stage.PARSE} if late else set())
-                break
+                unindexed, behind = _made_up_for(rows)
+                behind.update(compress(Stage, in_bulk), [Stage.PARSE] if late else [])
+                yield View(connection, area, unindexed, behind)
+                return
         time.sleep(pause)
         pause = min(2 * pause, 0.05)
 
-    unindexed: dict[str, int] = {}
+
+def wait_for_parse(catalog: Catalog, projects: Sequence[Project]) -> View:
+    with after_parse(catalog, lambda _: Area(projects)) as view:
+        return view
+
+
+def _made_up_for(rows: Sequence[Row[Any]]) -> tuple[list[str], set[Stage]]:
+    """The files that can be read from the catalog instead, and the stages that still lag."""
+    unindexed, behind = dict[str, int](), set[Stage]()
     for row in rows:
         if row.stage in (Stage.EXTRACT, Stage.EMBED):
             behind.add(Stage(row.stage))
@@ -88,9 +107,4 @@ def wait_for_parse(catalog: Catalog, projects: Sequence[Project], settled: bool 
             unindexed[row.file_id] = row.passages or 0
         else:
             behind |= {Stage.LEXICAL, Stage.VECTORS}
-    return Lag(list(unindexed), behind)
-
-
-def _in_bulk(connection: Connection, project_ids: Sequence[str]) -> set[Stage]:
-    waiting = connection.execute(_IN_BULK, {"project_ids": project_ids}).one()
-    return {stage for stage, is_waiting in zip(Stage, waiting, strict=True) if is_waiting}
+    return list(unindexed), behind

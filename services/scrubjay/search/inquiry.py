@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+
+from sqlalchemy import Connection
 
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
@@ -19,14 +22,13 @@ from scrubjay.search.asking import Asking
 from scrubjay.search.by_sight import merged, nearest_images
 from scrubjay.search.citing import Citer
 from scrubjay.search.eligibility import days_asked, judged
-from scrubjay.search.freshness import Lag, wait_for_parse
+from scrubjay.search.freshness import View, after_parse
 from scrubjay.search.indexes import Indexes
 from scrubjay.search.narrowing import Narrowed, narrow
 from scrubjay.search.query import parse_query
 from scrubjay.search.ranking import Found, Ranking
 from scrubjay.search.retrieval import Retrieval
 from scrubjay.search.selection import Area, area_of
-from scrubjay.search.snapshot import Snapshot
 from scrubjay.search.standings import Standings
 from scrubjay.search.succession import Succession
 from scrubjay.search.tokens import tokenize
@@ -49,38 +51,30 @@ class Sources:
 
     @contextmanager
     def inquiry(self, request: pb.SearchRequest, settled: bool = False) -> Iterator[Inquiry]:
-        trail, area = Trail(), self._area(request)
-        lag = wait_for_parse(self.catalog, area.projects, settled)
-        trail.passed("wait for parse", len(lag.unindexed))
-        with self.catalog.reading() as connection:
-            yield Inquiry(self, request, Snapshot(connection), area, lag, trail)
+        trail = Trail(request.explain)
+        with after_parse(self.catalog, partial(self._area, request), settled) as view:
+            trail.passed("wait for parse", len(view.unindexed))
+            yield Inquiry(self, request, view, trail)
 
-    def _area(self, request: pb.SearchRequest) -> Area:
-        with self.catalog.reading() as connection:
-            named = [find_project(connection, request.scope, name) for name in request.projects]
-            everything = visible_projects(connection, request.scope) if request.all_projects else []
-            projects = list(dict.fromkeys(named + everything)) or [
-                find_project(connection, request.scope, request.project, request.identifier)
-            ]
-            return area_of(connection, projects, request.path, self.settings.max_path_bytes)
+    def _area(self, request: pb.SearchRequest, connection: Connection) -> Area:
+        named = [find_project(connection, request.scope, name) for name in request.projects]
+        everything = visible_projects(connection, request.scope) if request.all_projects else []
+        projects = list(dict.fromkeys(named + everything)) or [
+            find_project(connection, request.scope, request.project, request.identifier)
+        ]
+        return area_of(connection, projects, request.path, self.settings.max_path_bytes)
 
 
 class Inquiry:
-    def __init__(
-        self,
-        sources: Sources,
-        request: pb.SearchRequest,
-        catalog: Snapshot,
-        area: Area,
-        lag: Lag,
-        trail: Trail,
-    ) -> None:
-        self.request, self.catalog, self.area, self.trail = request, catalog, area, trail
-        self._sources, self._lag = sources, lag
+    """Were each step to read afresh, a busy note's passage could be replaced between ranking and citing."""
+
+    def __init__(self, sources: Sources, request: pb.SearchRequest, view: View, trail: Trail) -> None:
+        self.request, self.connection, self.area, self.trail = request, view.connection, view.area, trail
+        self._sources, self._view = sources, view
         self.warnings: list[str] = []
         self.days = days_asked(request) or Days.only(today())
-        self.standings = Standings(catalog.connection, area)
-        self.citer = Citer(catalog, sources.blobs, area, self.standings)
+        self.standings = Standings(view.connection, view.area)
+        self.citer = Citer(view.connection, sources.blobs, view.area, self.standings)
 
     def narrow(self, only_dated: bool) -> Narrowed | None:
         """None when the query is nothing but a secret."""
@@ -91,8 +85,10 @@ class Inquiry:
             if not tokenize(asked):
                 return None
         area = self.area
-        retrieval = Retrieval(self.catalog, self._sources.indexes, area, area.within(), self._lag.unindexed)
-        verdicts = judged(self.catalog.connection, area, self.standings, self.request, only_dated)
+        retrieval = Retrieval(
+            self.connection, self._sources.indexes, area, area.within(), self._view.unindexed
+        )
+        verdicts = judged(self.connection, area, self.standings, self.request, only_dated)
         narrowed = narrow(retrieval, self.request, parse_query(asked), verdicts, self.warnings)
         self.trail.passed("filters", len(narrowed.files.ids))
         return narrowed
@@ -128,7 +124,7 @@ class Inquiry:
         )
 
     def response(self, hits: list[pb.Hit], confidence: str) -> pb.SearchResponse:
-        fresh = not self._lag.behind & _NEEDS.get(self.request.mode, {Stage.PARSE})
+        fresh = not self._view.behind & _NEEDS.get(self.request.mode, {Stage.PARSE})
         late = [] if fresh else ["Indexing is incomplete, so some notes may be missing."]
         self.trail.passed("cite", len(hits))
         return pb.SearchResponse(

@@ -13,7 +13,8 @@ from scrubjay.catalog.tables import files, links, observations, properties, task
 from scrubjay.notes.paths import fold
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.selection import NEWEST_FIRST, Area, has_tags
-from scrubjay.search.words import Word, haystack
+from scrubjay.search.tokens import haystack
+from scrubjay.search.words import Word
 
 
 class Item(NamedTuple):

@@ -8,16 +8,14 @@ from scrubjay.catalog.files import File
 from scrubjay.notes.days import Days, today
 from scrubjay.notes.masked import mask_names
 from scrubjay.rpc.v1 import search_pb2 as pb
-from scrubjay.search.standing import UNMARKED
 from scrubjay.search.standings import Standings
 
 
 def marks_of(standings: Standings, files: Mapping[str, File]) -> dict[str, pb.Marks]:
     """Both by key. Only for those that have any."""
     now, successors, marks = Days.only(today()), standings.successors(files), {}
-    for key, file in files.items():
-        if (standing := standings.of(key)) is UNMARKED:
-            continue
+    for key in standings.marked(files):
+        file, standing = files[key], standings.of(key)
         periods = [time.days for time in standing.lasting]
         days = next((each for each in periods if each.overlaps(now)), periods[-1] if periods else Days())
         marks[key] = pb.Marks(

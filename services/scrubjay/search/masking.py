@@ -8,8 +8,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from scrubjay.api.errors import Refusal
@@ -21,7 +23,7 @@ from scrubjay.rpc.v1.common_pb2 import NoteKeys
 Request = TypeVar("Request")
 Reply = TypeVar("Reply", bound=Message)
 
-_CITED_LINES = re.compile(r"(?:#L\d+-L\d+)?\Z")
+_CITED_LINES = re.compile(r"#L\d+-L\d+\Z")
 
 
 def masked(handler: Callable[[Request], Reply]) -> Callable[[Request], Reply]:
@@ -61,10 +63,18 @@ def _mask_names_in(message: Message) -> None:
             message.name = _masked_citation(message.name)
         case pb.FoundFile() if "title" in (fields := json.loads(message.fields)):
             message.fields = json.dumps(fields | {"title": mask(message.note.title)})
-    for field, value in message.ListFields():
-        if field.message_type and not field.message_type.GetOptions().map_entry:
-            for inner in [value] if isinstance(value, Message) else value:
+    for name, is_repeated in _nested_in(message.DESCRIPTOR):
+        if is_repeated:
+            for inner in getattr(message, name):
                 _mask_names_in(inner)
+        elif message.HasField(name):
+            _mask_names_in(getattr(message, name))
+
+
+@cache
+def _nested_in(message: Descriptor) -> list[tuple[str, bool]]:
+    nested = (field for field in message.fields if field.message_type)
+    return [(each.name, each.is_repeated) for each in nested if not each.message_type.GetOptions().map_entry]
 
 
 def _masked_citation(citation: str) -> str:

@@ -44,14 +44,13 @@ def narrow(
     verdicts: Sequence[Verdicts],
     warnings: list[str],
 ) -> Narrowed:
-    area = retrieval.area
+    area, connection = retrieval.area, retrieval.connection
 
     @cache
     def holding(leaf: Word | Tag) -> frozenset[str]:
         if isinstance(leaf, Word):
             return retrieval.files_holding(leaf)
-        with retrieval.catalog.reading() as connection:
-            return tagged(connection, area, leaf.name)
+        return tagged(connection, area, leaf.name)
 
     # A title search tests the condition on titles, and a permalink is not made of words.
     condition = {"title": None, "permalink": query.tags_only}.get(request.mode, query.condition)
@@ -61,13 +60,12 @@ def narrow(
         return narrow(retrieval, request, query.loosened, verdicts, warnings)
     warnings += [query.warning] if query.warning else []
 
-    with retrieval.catalog.reading() as connection:
-        chosen = chosen.both(selected(connection, area, request))
-        tags = [*request.tags, *(tag.name for tag in query.tags)]
-        items = Items(connection, area, request, tags) if Items.are_asked_for(request) else None
-        # A plain listing reads only the items of the notes that it reaches.
-        if items and request.query:
-            chosen = chosen.both(FileSet(frozenset(items.everything())))
+    chosen = chosen.both(selected(connection, area, request))
+    tags = [*request.tags, *(tag.name for tag in query.tags)]
+    items = Items(connection, area, request, tags) if Items.are_asked_for(request) else None
+    # A plain listing reads only the items of the notes that it reaches.
+    if items and request.query:
+        chosen = chosen.both(FileSet(frozenset(items.everything())))
     for each in verdicts:
         chosen = chosen.both(FileSet(each.file_ids))
     if not chosen.inverted and not chosen.ids:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from scrubjay.search.entries import file_of
 from scrubjay.search.question import Floats
 
+_OFFSETS = (-2, -1, 1, 2)
+
 
 class Layout:
     """Where some passages stand in their notes. An array has a row for each, in the given order."""
@@ -20,27 +22,27 @@ class Layout:
             [numbers.setdefault(file_of(key), len(numbers)) for key in keys], np.intp
         )
         self.file_ids = list(numbers)
-        self._codes = (self.note.astype(np.int64) << 32) + np.array(positions, np.int64)
-        self._order = np.argsort(self._codes)
-        self._beside: dict[int, tuple[NDArray[np.intp], NDArray[np.bool_]]] = {}
+        codes = (self.note.astype(np.int64) << 32) + np.array(positions, np.int64)
+        order, wanted = codes.argsort(), codes + np.array(_OFFSETS)[:, None]
+        rows = order.take(codes[order].searchsorted(wanted), mode="clip")
+        # For each offset, each passage's neighbour. One that is not among these is a last row, of zeros.
+        self._beside = np.where(codes[rows] == wanted, rows, len(keys))
 
     def beside(self, values: Floats, offset: int) -> Floats:
         """Each passage gets the row of the one `offset` places on, or zeros if that is not among these."""
-        if offset not in self._beside:
-            wanted = self._codes + offset
-            slots = np.searchsorted(self._codes[self._order], wanted)
-            rows = self._order[np.minimum(slots, len(wanted) - 1)]
-            self._beside[offset] = rows, self._codes[rows] == wanted
-        rows, is_there = self._beside[offset]
-        return np.asarray((values[rows].T * is_there).T, np.float32)
+        return _padded(values)[self._beside[_OFFSETS.index(offset)]]
 
     def near(self, values: Floats, discounts: Mapping[int, float]) -> Floats:
         """The larger of a passage's own value and its neighbours' discounted ones."""
-        lent = (discount * self.beside(values, offset) for offset, discount in discounts.items())
-        return np.asarray(np.maximum.reduce([values, *lent]), np.float32)
+        lent = _padded(values)[self._beside].T * np.array([discounts[each] for each in _OFFSETS], np.float32)
+        return np.maximum(values, lent.T.max(axis=0))
 
     def by_note(self, values: Floats, combine: np.ufunc) -> Floats:
         """A row for each note."""
         combined = np.zeros((len(self.file_ids), *values.shape[1:]), np.float32)
         combine.at(combined, self.note, values)
         return combined
+
+
+def _padded(values: Floats) -> Floats:
+    return np.concatenate([values, np.zeros((1, *values.shape[1:]), np.float32)], dtype=np.float32)

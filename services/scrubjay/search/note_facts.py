@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
 
 from scrubjay.catalog.files import File, files_with_ids
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.tables import files, names, properties
 from scrubjay.notes.days import today
 from scrubjay.notes.names import Rank, name_key
@@ -28,9 +29,9 @@ _PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where
 _TITLED = (
     select(names.c.key, names.c.file_id)
     .where(
-        names.c.project_id.in_(bindparam("project_ids", expanding=True)),
-        names.c.key.in_(bindparam("keys", expanding=True)),
-        names.c.rank.in_([Rank.TITLE.value, Rank.ALIAS.value]),
+        is_among(names.c.project_id, "project_ids"),
+        is_among(names.c.key, "keys"),
+        (names.c.rank == Rank.TITLE.value) | (names.c.rank == Rank.ALIAS.value),
     )
     .limit(200)
 )

@@ -16,7 +16,7 @@ from scrubjay.search import note_facts
 from scrubjay.search.asking import Asking
 from scrubjay.search.candidates import Candidate, load_candidates, load_whole_notes
 from scrubjay.search.entries import file_of
-from scrubjay.search.first_stage import Evidence, shortlist
+from scrubjay.search.first_stage import Evidence, Place, shortlist
 from scrubjay.search.neighbours import Layout
 from scrubjay.search.query import Query
 from scrubjay.search.reranking import RERANK_WEIGHT, RERANKED, reranker_logits
@@ -64,16 +64,16 @@ class Ranking:
         self._succession = succession
         self._asking, self._request, self._admits, self._rerank = asking, request, admits, rerank
         self._retrieval, self._trail = asking.retrieval, asking.trail
+        self._connection = asking.retrieval.connection
         self._whole_notes = request.items == "notes" or request.HasField("lines")
         self._done: set[str] = set()
         self.question, self._hits, self._nearest = asking.ask(query, _DEPTHS[0])
-        with self._retrieval.catalog.reading() as connection:
-            named = note_facts.named_notes(connection, asking.area, self.question.text)
-            self._notes = NoteFacts(
-                dates=note_facts.date_agreement(connection, asking.area, self.question.text),
-                exact_titles=frozenset(named.get(name_key(self.question.text.strip('"')), ())),
-                linked_words=note_facts.linked_words(connection, asking.area, self.question, named),
-            )
+        named = note_facts.named_notes(self._connection, asking.area, self.question.text)
+        self._notes = NoteFacts(
+            dates=note_facts.date_agreement(self._connection, asking.area, self.question.text),
+            exact_titles=frozenset(named.get(name_key(self.question.text.strip('"')), ())),
+            linked_words=note_facts.linked_words(self._connection, asking.area, self.question, named),
+        )
         self._trail.passed(
             "titles, dates and links",
             len({*self._notes.dates, *self._notes.exact_titles, *self._notes.linked_words}),
@@ -85,11 +85,12 @@ class Ranking:
             evidence = self._evidence(depth)
             ranked = self._shortlist(evidence)
             keys_in_turn = _few_of_each_note(ranked) if self._whole_notes else ranked
-            waiting = (key for key in keys_in_turn if self._is_open(key, *evidence.places[key][2:]))
+            places = map(evidence.places.__getitem__, keys_in_turn)
+            waiting = (place.key for place in places if self._is_open(place))
             for keys in batches(waiting, _BATCH if self.question.meaning else _KEYWORD_BATCH):
                 for found in self._examine(keys, ranked):
+                    yield found if found.score <= ceiling else replace(found, score=ceiling)
                     ceiling = min(ceiling, found.score)
-                    yield replace(found, score=ceiling)
             if not evidence.has_more:
                 return
 
@@ -97,8 +98,9 @@ class Ranking:
         """What is listed only once: the passage, or its note."""
         return file_of(key) if self._whole_notes else key
 
-    def _is_open(self, key: str, start_line: int, end_line: int) -> bool:
-        return self.item(key) not in self._done and self._admits(file_of(key), start_line, end_line)
+    def _is_open(self, passage: Place | Candidate) -> bool:
+        is_new = self.item(passage.key) not in self._done
+        return is_new and self._admits(file_of(passage.key), passage.start_line, passage.end_line)
 
     def _evidence(self, depth: int) -> Evidence:
         question, notes = self.question, self._notes
@@ -140,16 +142,15 @@ class Ranking:
     ) -> tuple[list[Candidate], dict[str, str], list[str]]:
         """With what superseded any of them, which may share no word with the query."""
         model = self.question.meaning.model if self.question.meaning else ""
-        with self._retrieval.catalog.reading() as connection:
-            candidates = load_candidates(connection, keys, model)
+        candidates = load_candidates(self._connection, keys, model)
+        following = self._succession.chains([each.key for each in candidates])
+        if heirs := successor_passages(self._connection, following, ranked, self._asking.area):
+            candidates = load_candidates(self._connection, [*keys, *heirs], model)
             following = self._succession.chains([each.key for each in candidates])
-            if heirs := successor_passages(connection, following, ranked, self._asking.area):
-                candidates = load_candidates(connection, [*keys, *heirs], model)
-                following = self._succession.chains([each.key for each in candidates])
-            if model:
-                self._notes.vectors, self._notes.overviews = load_whole_notes(
-                    connection, {file_of(each.key) for each in candidates}, model
-                )
+        if model:
+            self._notes.vectors, self._notes.overviews = load_whole_notes(
+                self._connection, {file_of(each.key) for each in candidates}, model
+            )
         return candidates, following, heirs
 
     def _examine(self, keys: Sequence[str], ranked: Collection[str]) -> Iterator[Found]:
@@ -202,9 +203,7 @@ class Ranking:
         rows = []
         for row in order:
             each = candidates[row]
-            if self._is_open(each.key, each.start_line, each.end_line) and self._matches(
-                each, signals, row, shortlisted
-            ):
+            if self._is_open(each) and self._matches(each, signals, row, shortlisted):
                 self._done.add(self.item(each.key))
                 rows.append(row)
         return rows
@@ -228,8 +227,8 @@ def _few_of_each_note(keys: Iterable[str]) -> Iterator[str]:
     """The others follow at the end, in case none of a note's first few is a result."""
     counts, others = Counter[str](), []
     for key in keys:
-        counts[file_of(key)] += 1
-        if counts[file_of(key)] <= _OF_EACH_NOTE:
+        counts[note := file_of(key)] += 1
+        if counts[note] <= _OF_EACH_NOTE:
             yield key
         else:
             others.append(key)

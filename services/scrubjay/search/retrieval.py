@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Select, select
+from sqlalchemy import Connection, Select, select
 
 from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.tables import files, passages
@@ -19,9 +19,8 @@ from scrubjay.search.indexes import Indexes
 from scrubjay.search.indexing import VECTORS_OF_FILES
 from scrubjay.search.question import Meaning
 from scrubjay.search.selection import Area
-from scrubjay.search.snapshot import Snapshot
-from scrubjay.search.tokens import Term
-from scrubjay.search.words import Word, haystack
+from scrubjay.search.tokens import Term, haystack
+from scrubjay.search.words import Word
 
 # A passage that only starts like a word, as `table` does like `tabs`, counts for this much of it.
 _BY_PREFIX = 0.8
@@ -30,9 +29,7 @@ _SAMPLE = 20
 _ALL = 1_000_000
 
 _KEYS = is_among(passages.c.key, "keys")
-_LIVE = select(passages.c.key, *(passages.c[name] for name in Place._fields)).join(
-    files, files.c.id == passages.c.file_id
-)
+_LIVE = select(*(passages.c[name] for name in Place._fields)).join(files, files.c.id == passages.c.file_id)
 _PLACES = _LIVE.where(_KEYS)
 _TEXTS = select(passages.c.key, passages.c.indexed_text).where(_KEYS)
 _WITH_TEXT = _LIVE.add_columns(passages.c.indexed_text)
@@ -48,7 +45,7 @@ class WordHits:
 
 @dataclass(frozen=True)
 class Retrieval:
-    catalog: Snapshot
+    connection: Connection
     indexes: Indexes
     area: Area
     within: Within
@@ -83,7 +80,7 @@ class Retrieval:
         """About how many passages hold each, and 0 if the index has it only from text that is gone."""
         matches = self.indexes.lexical.match(self.within, [[Term(token)] for token in tokens], _SAMPLE)
         keys = [key for each in matches for key in each.keys]
-        live = set(self.catalog.connection.scalars(self._in_folder(_PLACES), {"keys": keys}))
+        live = set(self.connection.scalars(self._in_folder(_PLACES), {"keys": keys}))
         return [0 if live.isdisjoint(each.keys) else each.total for each in matches]
 
     def nearest(self, meaning: Meaning, depth: int) -> dict[str, float]:
@@ -112,12 +109,8 @@ class Retrieval:
     ) -> None:
         """Drop what the catalog no longer has, and add what the indexes do not have yet."""
         found = {*evidence.cosines, *(key for hits in evidence.hits for key in hits)}
-        with self.catalog.reading() as connection:
-            for batch in batches(found, 2000):
-                evidence.places |= {
-                    row[0]: Place(*row[1:])
-                    for row in connection.execute(self._in_folder(_PLACES), {"keys": batch}).all()
-                }
+        rows = self.connection.execute(self._in_folder(_PLACES), {"keys": found}).all()
+        evidence.places |= {place.key: place for place in map(Place._make, rows)}
         # A hit that is gone means that its note has just changed.
         changed = sorted({file_of(key) for key in found - evidence.places.keys()})[:100]
         if file_ids := [*{*self.direct, *also, *changed}]:
@@ -128,16 +121,15 @@ class Retrieval:
         return statement.where(self.area.clause()) if self.area.covered.folders else statement
 
     def _scan(self, word: Word, statement: Select[*tuple[Any, ...]]) -> frozenset[str]:
-        rows = self.catalog.connection.execute(statement)
+        rows = self.connection.execute(statement)
         return frozenset(file_of(row.key) for row in rows if word.is_exactly_in(haystack(row.indexed_text)))
 
     def _verified(self, word: Word, keys: Collection[str]) -> Collection[str]:
         """An index knows which tokens a passage has, but not their order."""
         if not word.is_phrase:
             return keys
-        with self.catalog.reading() as connection:
-            rows = (row for batch in batches(keys) for row in connection.execute(_TEXTS, {"keys": batch}))
-            return [key for key, text in rows if word.needle in haystack(text)]
+        rows = (row for batch in batches(keys) for row in self.connection.execute(_TEXTS, {"keys": batch}))
+        return [key for key, text in rows if word.needle in haystack(text)]
 
     def _score_directly(
         self,
@@ -146,9 +138,9 @@ class Retrieval:
         words: Sequence[Word],
         meaning: Meaning | None,
     ) -> None:
-        connection = self.catalog.connection
+        connection = self.connection
         for key, *place, text in connection.execute(self._in_folder(_OF_FILES), {"file_ids": file_ids}).all():
-            evidence.places[key] = Place(*place)
+            evidence.places[key] = Place(key, *place)
             tokens = haystack(text)
             for word, hits in zip(words, evidence.hits, strict=True):
                 if word.needle in tokens:

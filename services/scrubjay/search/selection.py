@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, select
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
+from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files, folders, properties
@@ -22,6 +23,9 @@ from scrubjay.search.entries import Within, place
 from scrubjay.search.property_filter import compile_filters
 
 NEWEST_FIRST = files.c.updated_at.desc(), files.c.path_key, files.c.id
+_FOLDER = select(folders.c.path).where(
+    is_among(folders.c.project_id, "project_ids"), folders.c.path_key == bindparam("key")
+)
 
 
 @dataclass(frozen=True)
@@ -59,11 +63,9 @@ class Area:
 
 def area_of(connection: Connection, projects: Sequence[Project], path: str, max_path_bytes: int) -> Area:
     area = Area(projects, fold(clean_path(path, max_path_bytes)))
-    there = select(folders.c.path).where(
-        folders.c.project_id.in_(area.project_ids), folders.c.path_key == area.folder_key
-    )
+    asked = {"project_ids": area.project_ids, "key": area.folder_key}
     if area.folder_key and not (
-        area.reach.shows_folder(area.folder_key) and connection.scalar(there.limit(1))
+        area.reach.shows_folder(area.folder_key) and connection.scalar(_FOLDER, asked)
     ):
         raise Refusal(
             Code.NOT_FOUND, f"There is no folder {path!r}. For one note, give `identifier` instead."

@@ -48,11 +48,21 @@ class Standings:
         self._facts: dict[str, list[Successor]] = {}
         self._whole: set[str] = set()
 
-    def load(self, keys: Iterable[str]) -> None:
+    def load(self, keys: Collection[str]) -> None:
         """In one query what `of` would ask for one by one."""
-        if wanted := {each for key in keys for each in (key, file_of(key)) if each not in self._claims}:
+        if wanted := {*keys, *map(file_of, keys)}.difference(self._claims):
             self._claims |= dict.fromkeys(wanted)
             self._take(self._connection.execute(_BY_KEY, {"keys": [*wanted]}))
+
+    def marked(self, keys: Collection[str]) -> list[str]:
+        """Those that have a standing, which most passages do not."""
+        self.load(keys)
+        claims, replaced, replacing = self._claims, self._replacements, self._replacing
+        return [
+            key
+            for key in keys
+            if claims[key] or claims[note := file_of(key)] or note in replaced or note in replacing
+        ]
 
     def everything(self) -> Iterator[tuple[str, int]]:
         """The key and line of all that has a standing of its own. A whole note's line is 0."""
@@ -92,8 +102,7 @@ class Standings:
 
     def successors(self, keys: Collection[str]) -> dict[str, Successor]:
         """What has directly taken the place of each, as far as the caller may see it."""
-        self.load(keys)
-        standing = {key: self.of(key) for key in keys}
+        standing = {key: self.of(key) for key in self.marked(keys)}
         block_ids = {each.fact.superseded_by for each in standing.values() if each.fact.superseded_by}
         if unknown := {block_id for block_id in block_ids if block_id not in self._facts}:
             self._facts |= {block_id: [] for block_id in unknown}

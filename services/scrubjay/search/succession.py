@@ -17,7 +17,7 @@ from scrubjay.search.entries import file_of
 from scrubjay.search.question import Floats
 from scrubjay.search.second_stage import Signals
 from scrubjay.search.selection import Area
-from scrubjay.search.standing import UNMARKED, Standing
+from scrubjay.search.standing import Standing
 from scrubjay.search.standings import Standings
 from scrubjay.search.weights import STANDING
 
@@ -50,7 +50,9 @@ class Succession:
 
         A whole note's key is its id.
         """
-        self._follow(keys)
+        self._follow(self.standings.marked(keys))
+        if not self._next:
+            return {}
         stops, following = {*keys, *map(file_of, keys)}, {}
         for old in stops:
             new, passed = self._next.get(old), set[str]()
@@ -65,8 +67,8 @@ class Succession:
         for step in range(_LONGEST_CHAIN):
             if not (keys := {key for key in keys if key not in self._next}):
                 return
-            self.standings.load(keys)
-            gone = [key for key in keys if self.standings.of(key).state(self.asked) == "superseded"]
+            marked = self.standings.marked(keys)
+            gone = [key for key in marked if self.standings.of(key).state(self.asked) == "superseded"]
             found = self.standings.successors(gone)
             self._next.update(dict.fromkeys(keys, ""))
             for old, new in found.items():
@@ -77,11 +79,9 @@ class Succession:
 
     def signals(self, keys: Sequence[str]) -> Signals:
         """None at all where no passage says anything of itself."""
-        self.standings.load(keys)
-        standings = [self.standings.of(key) for key in keys]
-        if all(each is UNMARKED for each in standings):
+        if not self.standings.marked(keys):
             return {}
-        columns = zip(*map(self._values, standings), strict=True)
+        columns = zip(*(self._values(self.standings.of(key)) for key in keys), strict=True)
         return {name: np.array(column, np.float32) for name, column in zip(STANDING, columns, strict=True)}
 
     def _values(self, standing: Standing) -> tuple[float, ...]:

@@ -19,6 +19,8 @@ MOST_TERMS = 32
 
 # Every search tokenizes its candidates, so English takes a quick way: lower case, and spaces for the rest.
 _ASCII_FOLDED = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in bytes(range(256)).lower())
+_SHAPE = bytes(byte if byte == ord(" ") else ord("x") for byte in range(256))
+_TOO_LONG = b"x" * (LONGEST_TOKEN + 1)
 _COMMON_PUNCTUATION = re.compile("[‘’“”–—…←→•·\u00a0]")
 _WORD_CHARACTERS = r"[\p{L}\p{N}\p{M}]"
 _UNSPACED_SCRIPTS = (
@@ -56,13 +58,19 @@ def tokenize(text: str) -> list[str]:
 
     The tokens of a phrase are always a contiguous part of the tokens of a text that holds it.
     """
+    return haystack(text).split()
+
+
+def haystack(text: str) -> str:
+    """The text's tokens, with a space before and after each."""
     if not text.isascii():
         text = _COMMON_PUNCTUATION.sub(" ", text)
     if text.isascii():
-        words = text.encode().translate(_ASCII_FOLDED).decode().split()
-        return (
-            words if max(map(len, words), default=0) <= LONGEST_TOKEN else [w[:LONGEST_TOKEN] for w in words]
-        )
+        spaced = f" {text} ".encode().translate(_ASCII_FOLDED)
+        while b"  " in spaced:
+            spaced = spaced.replace(b"  ", b" ")
+        if len(spaced) > 1 and _TOO_LONG not in spaced.translate(_SHAPE):
+            return spaced.decode()
     tokens: list[str] = []
     for word, unspaced in _runs(text):
         if word:
@@ -71,7 +79,7 @@ def tokenize(text: str) -> list[str]:
         tokens.append(unspaced[0])
         for pair in _pairs(unspaced):
             tokens += (pair, pair[1])
-    return tokens
+    return f" {' '.join(tokens)} "
 
 
 def located_tokens(text: str) -> Iterator[tuple[str, int, int]]:

@@ -25,7 +25,8 @@ def expect_searches() -> None:
 
 
 class Trail:
-    def __init__(self) -> None:
+    def __init__(self, explain: bool) -> None:
+        self._explain = explain
         self.stages: list[pb.SearchStage] = []
         # What the search had to do without: keyword, meaning or reranker.
         self.missing: set[str] = set()
@@ -37,15 +38,16 @@ class Trail:
     def passed(self, name: str, count: int, scores: Mapping[str, float] | None = None) -> None:
         """Ends a stage, which began when the last one ended. `scores` are by passage key or by word."""
         now = time.perf_counter()
-        best = [
-            pb.Scored(name=key, score=round(score, 4))
-            for key, score in islice((scores or {}).items(), _SHOWN)
-        ]
-        self.stages.append(
-            pb.SearchStage(
-                name=name, count=count, milliseconds=round(1000 * (now - self._since), 2), best=best
+        if self._explain:
+            best = islice((scores or {}).items(), _SHOWN)
+            self.stages.append(
+                pb.SearchStage(
+                    name=name,
+                    count=count,
+                    milliseconds=round(1000 * (now - self._since), 2),
+                    best=[pb.Scored(name=key, score=round(score, 4)) for key, score in best],
+                )
             )
-        )
         metrics.SEARCH_STAGE_SECONDS.labels(name).observe(now - self._since)
         if self._span.is_recording():
             began, ended = (self._epoch + int(1e9 * moment) for moment in (self._since, now))

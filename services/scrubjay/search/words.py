@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import Stemmer
 
-from scrubjay.search.tokens import Term, query_terms, tokenize
+from scrubjay.search.tokens import Term, haystack, query_terms, tokenize
 
 _ENDINGS = ("", "s", "e", "es", "ed", "ing", "y", "ies", "ied")
 
@@ -27,11 +27,11 @@ class Word:
         return self.needle.strip().count(" ") > 0
 
     def is_exactly_in(self, haystack: str) -> bool:
-        return any(f" {form} " in haystack for form in self.forms) if self.forms else self.needle in haystack
+        return any(map(haystack.__contains__, self._exact_needles))
 
-
-def haystack(text: str) -> str:
-    return _spaced(tokenize(text))
+    @cached_property
+    def _exact_needles(self) -> list[str]:
+        return [f" {form} " for form in self.forms] or [self.needle]
 
 
 def phrase(text: str, prefix: bool = False) -> Word | None:
@@ -41,7 +41,7 @@ def phrase(text: str, prefix: bool = False) -> Word | None:
         return None
     last = Term(tokens[-1], prefix)
     terms = tuple(dict.fromkeys([*map(Term, tokens[:-1][:31]), last]))
-    return Word(text, terms, _spaced(tokens).rstrip() if last.matches_longer else _spaced(tokens))
+    return Word(text, terms, haystack(text).rstrip() if last.matches_longer else haystack(text))
 
 
 def plain_words(text: str) -> list[Word]:
@@ -64,7 +64,3 @@ def _forms(token: str, term: Term) -> tuple[str, ...]:
     bases = (term.text, term.text + term.text[-1], term.text.removesuffix("y"), token)
     candidates = dict.fromkeys([token, *(base + ending for base in bases for ending in _ENDINGS)])
     return tuple(form for form in candidates if stemmer.stemWord(form) == stem)
-
-
-def _spaced(tokens: Iterable[str]) -> str:
-    return f" {' '.join(tokens)} "

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.shared.exceptions import MCPError
+from pydantic_core import to_json
 from starlette.requests import Request
 
 from scrubjay.api.base import Reply
@@ -50,9 +51,9 @@ async def answer_tool(
 
 
 def as_json(reply: Reply) -> types.CallToolResult:
-    return types.CallToolResult(
-        content=[types.TextContent(text=reply.model_dump_json())], structured_content=reply.model_dump()
-    )
+    fields = reply.model_dump(mode="json")
+    text = types.TextContent(text=to_json(fields).decode())
+    return types.CallToolResult(content=[text], structured_content=fields)
 
 
 def caller_of(context: Context) -> Caller:
