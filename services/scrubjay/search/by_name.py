@@ -28,7 +28,14 @@ _PASSAGES = (
 
 def by_title(connection: Connection, area: Area, query: Query) -> dict[str, float]:
     """Notes whose title or alias holds every word, or meets the condition. A fuller match is better."""
-    titles = [(file_id, haystack(key)) for file_id, key in _names(connection, area, Rank.TITLE, Rank.ALIAS)]
+    typed, scores = haystack(query.text), dict[str, float]()
+    every = ((file_id, haystack(key)) for file_id, key in _names(connection, area, Rank.TITLE, Rank.ALIAS))
+    # A condition, such as NOT, can be met by a title that has none of the words.
+    titles = [
+        (file_id, title)
+        for file_id, title in every
+        if query.condition or title == typed or any(word.needle in title for word in query.words)
+    ]
 
     def holding(leaf: Word | Tag) -> frozenset[str]:
         if isinstance(leaf, Tag):
@@ -37,7 +44,6 @@ def by_title(connection: Connection, area: Area, query: Query) -> dict[str, floa
 
     parts = [query.condition] if query.condition else []
     matching = meeting(Group(True, (*parts, *(() if query.has_operators else query.words))), holding)
-    typed, scores = haystack(query.text), dict[str, float]()
     for file_id, title in titles:
         if matching.has(file_id) and (query.words or query.condition or title == typed):
             share = sum(word.needle in title for word in query.words) / (len(title.split()) + 1)
@@ -77,10 +83,10 @@ def passages_of(connection: Connection, scores: Mapping[str, float]) -> Iterator
     return (found for in_file in by_file.values() for found in in_file)
 
 
-def _names(connection: Connection, area: Area, *ranks: Rank) -> list[tuple[str, str]]:
+def _names(connection: Connection, area: Area, *ranks: Rank) -> Iterator[tuple[str, str]]:
     named = select(files.c.id, names.c.key).join(names, names.c.file_id == files.c.id)
     named = named.where(area.clause(), names.c.rank.in_([rank.value for rank in ranks]))
-    return list(connection.execute(named.order_by(files.c.path_key, files.c.id)))
+    yield from connection.execute(named.order_by(files.c.path_key, files.c.id))
 
 
 def _best_first(scores: dict[str, float]) -> dict[str, float]:

@@ -26,6 +26,11 @@ _MOST_LINKS = 30
 _PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where(
     properties.c.project_id.in_(bindparam("project_ids", expanding=True))
 )
+_DAYS = (
+    select(properties.c.day)
+    .where(is_among(properties.c.project_id, "project_ids"), properties.c.day.is_not(None))
+    .distinct()
+)
 _TITLED = (
     select(names.c.key, names.c.file_id)
     .where(
@@ -48,10 +53,11 @@ def date_agreement(connection: Connection, area: Area, text: str) -> dict[str, f
     period = named_period(text, today())
     if period is None:
         return {}
+    days = connection.scalars(_DAYS, {"project_ids": area.project_ids})
+    by_day = {day: agrees for day in days if (agrees := agreement(period, date.fromordinal(day)))}
     dated = select(files.c.id, properties.c.day).join(properties, properties.c.file_id == files.c.id)
-    rows = connection.execute(dated.where(area.clause(), properties.c.day.is_not(None))).all()
-    by_day = {day: agreement(period, date.fromordinal(day)) for day in {row.day for row in rows}}
-    return {file_id: by_day[day] for file_id, day in rows if by_day[day]}
+    rows = connection.execute(dated.where(area.clause(), properties.c.day.in_(by_day))) if by_day else ()
+    return {file_id: by_day[day] for file_id, day in rows}
 
 
 def named_notes(connection: Connection, area: Area, text: str) -> dict[str, list[str]]:
