@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 import psutil  # type: ignore[import-untyped]
 
@@ -33,9 +32,10 @@ def build(home: Home, corpus: Corpus) -> Iterator[str]:
         if step == len(done["steps"]):
             done["steps"].append(_add(home, corpus, numbers))
             record.write_text(json.dumps(done))
-        cpu, seconds = done["steps"][step]
-        each = 1000 * cpu / len(numbers)
-        yield f"  up to {numbers.stop:>7,} notes: {each:5.1f} ms of the server's CPU a note, {seconds:.0f} s"
+        cost = "interrupted, and so not measured"
+        if spent := done["steps"][step]:
+            cost = f"{1000 * spent[0] / len(numbers):5.1f} ms of the server's CPU a note, {spent[1]:.0f} s"
+        yield f"  up to {numbers.stop:>7,} notes: {cost}"
 
 
 def server_process(home: Home) -> psutil.Process:
@@ -56,13 +56,15 @@ def wait_until_indexed(client: Client) -> ProjectStatus:
         time.sleep(0.5)
 
 
-def _add(home: Home, corpus: Corpus, numbers: range) -> tuple[float, float]:
+def _add(home: Home, corpus: Corpus, numbers: range) -> tuple[float, float] | None:
+    """Seconds of the server's CPU and of the clock, unless an earlier run had done a part."""
     server = server_process(home)
     with Client() as client:
         if PROJECT not in (project.name for project in each_project(client.call)):
             client.project("create", name=PROJECT)
+        there = wait_until_indexed(client).files - numbers.start
         started, spent = time.monotonic(), cpu_seconds(server)
-        for start in range(0, len(numbers), COMMIT_CHANGES):
+        for start in range(there, len(numbers), COMMIT_CHANGES):
             changes = [
                 FileChange(action="put", path=corpus.path(number), content=corpus.text(number).encode())
                 for number in numbers[start : start + COMMIT_CHANGES]
@@ -70,4 +72,4 @@ def _add(home: Home, corpus: Corpus, numbers: range) -> tuple[float, float]:
             client.call(COMMIT, Commit(project=PROJECT, changes=changes, bulk=True))
         if (files := wait_until_indexed(client).files) != numbers.stop:
             raise SystemExit(f"The project has {files:,} files, and should have {numbers.stop:,}.")
-    return cpu_seconds(server) - spent, time.monotonic() - started
+    return None if there else (cpu_seconds(server) - spent, time.monotonic() - started)

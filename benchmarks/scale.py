@@ -1,4 +1,4 @@
-"""How the embedded profile's costs grow with the number of notes. Memory and disk are measured as on Linux."""
+"""How the embedded profile's costs grow with the number of notes. It runs on Linux."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _STORES = {
 
 def growth(vault: Path) -> Iterator[str]:
     """`vault` has a folder for each language. Both sizes get the same calls, about the English notes."""
-    small, large = _vault_figures(vault, ["en"]), _vault_figures(vault, sorted(os.listdir(vault)))
+    small, large = _vault_figures(vault, "en"), _vault_figures(vault, "[!.]*/")
     yield "The help vault as a bound folder, with the default encoder. A call's time is its p50."
     yield f"{'':28}{'1x':>10}{'10x':>10}{'ratio':>8}"
     for name, figure in small.items():
@@ -47,8 +47,8 @@ def large(notes: int, folder: Path | None = None) -> Iterator[str]:
     """A home in `folder` is kept. If it has been built already, it is only measured."""
     corpus = Corpus(notes)
     yield f"{notes:,} generated notes of {PASSAGES} passages each."
-    yield f"Vectors are synthetic, of {DIMENSIONS} dimensions, from an endpoint on loopback. A search includes"
-    yield "the call to it, but neither a model's encoding of the query nor the scoring of token vectors."
+    yield f"Vectors are synthetic, of {DIMENSIONS} dimensions, from an endpoint on loopback."
+    yield "A search includes that call, but no model's encoding of the query, nor scoring by token vectors."
     with (
         TemporaryDirectory() as scratch,
         mock.patch.dict(os.environ, SCRUBJAY_HOME=str(folder or scratch), SCRUBJAY_URL=""),
@@ -69,14 +69,14 @@ def large(notes: int, folder: Path | None = None) -> Iterator[str]:
             stop_server(home)
 
 
-def _vault_figures(vault: Path, languages: list[str]) -> dict[str, float]:
+def _vault_figures(vault: Path, languages: str) -> dict[str, float]:
     questions = [json.loads(line)["question"] for line in _QUESTIONS.read_text("utf-8").splitlines()]
     english = sorted((vault / "en").rglob("*.md"))
     paths = [path.relative_to(vault).as_posix() for path in english]
     texts = [path.read_text("utf-8").rpartition("\n---\n")[2][:2000] for path in english[::3]]
     with scratch_home() as scratch:
-        for language in filter(lambda name: (vault / name).is_dir() and name[0] != ".", languages):
-            shutil.copytree(vault / language, scratch / "vault" / language)
+        for language in vault.glob(languages):
+            shutil.copytree(language, scratch / "vault" / language.name)
         for path in (scratch / "vault").rglob("*"):
             path.chmod(0o700)
         server = server_process(Home.from_environment())
@@ -119,8 +119,8 @@ def _serving(home: Home, corpus: Corpus) -> Iterator[str]:
         for name, cost in [*calls.costs(), ("context of the most linked", hub)]:
             yield f"{name:28}" + "".join(f"{figure:8.1f}" for figure in cost)
         memory = server.memory_info()
-        anonymous = memory.rss - memory.shared
-        yield f"The server's memory after these: {memory.rss / 1e6:.0f} MB resident, {anonymous / 1e6:.0f} anonymous"
+        resident, anonymous = memory.rss / 1e6, (memory.rss - memory.shared) / 1e6
+        yield f"Server memory afterwards: {resident:.0f} MB resident, of which {anonymous:.0f} anonymous"
 
 
 def main() -> None:
