@@ -15,6 +15,7 @@ from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, lit
 from sqlalchemy.dialects import postgresql, sqlite
 
 from scrubjay.catalog.database import upsert
+from scrubjay.catalog.distinct import each_value
 from scrubjay.catalog.tables import backlog, files, projects, removed_projects
 from scrubjay.catalog.values import SECOND, new_id, now
 
@@ -205,13 +206,16 @@ def release(connection: Connection, lease: Lease, error: str, at_fault: bool) ->
     return bool(held)
 
 
+_LAGGING = select(projects.c.id, projects.c.workspace_id).where(
+    projects.c.id.in_(each_value(backlog.c.project_id))
+)
+
+
 def overdue(connection: Connection, stage: Stage, bulk: bool, before: int) -> list[tuple[str, str, int]]:
     """The workspace, id and attempts of the longest-waiting files of each project that nobody holds."""
     mine = (backlog.c.stage == stage.value) & (backlog.c.bulk == bulk)
-    lagging = select(backlog.c.project_id).where(mine).distinct()
-    owners = connection.execute(
-        select(projects.c.id, projects.c.workspace_id).where(projects.c.id.in_(lagging))
-    )
+    in_lane = select(backlog.c.file_id).where(mine, backlog.c.project_id == projects.c.id).exists()
+    owners = connection.execute(_LAGGING.where(in_lane))
     waiting: Select[str, int] = (
         select(backlog.c.file_id, backlog.c.attempts)
         .where(

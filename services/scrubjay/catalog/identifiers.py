@@ -10,7 +10,7 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 from urllib.parse import unquote
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, select
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import FILE_COLUMNS, File, files_with_ids
@@ -117,7 +117,8 @@ def _matching(connection: Connection, project: Project, pattern: str) -> Iterato
 def not_found(connection: Connection, project: Project, identifier: str) -> Refusal:
     name = name_key(without_note_extension(normalised(identifier).rstrip("/").rpartition("/")[2]))
     alike = select(files.c.title_key, files.c.path).where(
-        files.c.project_id == project.id, func.substr(files.c.title_key, 1, 2) == name[:2]
+        files.c.project_id == project.id,
+        files.c.title_key.between(name[:2], f"{name[:2]}\U0010ffff" if name[1:] else name),
     )
     paths = dict(connection.execute(project.reach.narrow(alike).limit(500)).all())
     near = [paths[title] for title in difflib.get_close_matches(name[:200], paths)]

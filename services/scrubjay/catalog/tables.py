@@ -13,6 +13,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     ForeignKeyConstraint,
@@ -25,6 +26,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     false,
+    literal_column,
 )
 
 metadata = MetaData(
@@ -46,6 +48,11 @@ def _owner(name: str, target: str, primary_key: bool = False) -> Column[str]:
 
 def _project_id(primary_key: bool = True) -> Column[str]:
     return _owner("project_id", "projects.id", primary_key)
+
+
+def _partial_index(name: str, rows: ColumnElement[bool], *columns: Column[Any]) -> None:
+    """A query has to repeat `rows` to use it."""
+    Index(name, *columns, sqlite_where=rows, postgresql_where=rows)
 
 
 def _origin() -> list[Column[Any]]:
@@ -236,8 +243,14 @@ files = Table(
     UniqueConstraint("project_id", "path_key"),
     Index(None, "project_id", "type_key", "entity_key"),
     Index(None, "project_id", "folder_key", "title_key"),
+    Index(None, "project_id", "folder_key", "seq"),
+    Index(None, "project_id", "title_key"),
     Index(None, "project_id", "updated_at"),
 )
+IS_UNLABELLED = files.c.labelled_checksum.is_distinct_from(files.c.checksum)
+IS_NOT_MARKDOWN = files.c.path_key.not_like(literal_column("'%.md'"))
+_partial_index("ix_files_unlabelled", IS_UNLABELLED, files.c.project_id)
+_partial_index("ix_files_not_markdown", IS_NOT_MARKDOWN, files.c.project_id)
 
 folders = Table(
     "folders",
@@ -345,6 +358,13 @@ properties = Table(
     Column("secrets", JSON, nullable=False),
     Index(None, "project_id", "passages"),
 )
+# A type may be longer than an entry of a PostgreSQL index.
+IS_TYPED = properties.c.type != literal_column("'note'")
+_partial_index("ix_properties_typed", IS_TYPED, properties.c.project_id)
+_partial_index(
+    "ix_properties_dated", properties.c.day.is_not(None), properties.c.project_id, properties.c.day
+)
+_partial_index("ix_properties_with_problem", properties.c.problem.is_not(None), properties.c.project_id)
 
 passages = Table(
     "passages",
@@ -380,6 +400,7 @@ observations = Table(
     Column("line", Integer, nullable=False),
     # Equal for facts that say the same; see `notes.facts`.
     Column("statement", Key),
+    Index(None, "project_id", "category"),
     Index(None, "project_id", "statement"),
 )
 

@@ -25,8 +25,14 @@ def problems_of(connection: Connection, project: Project) -> Iterator[Finding]:
         problem = f"Parked at {stage}: {cause}. Edit it or run `scrubjay reindex`."
         yield Finding(kind="parked", file_path=path, file_id=file_id, problem=problem)
 
-    unread = paths.add_columns(properties.c.problem).join(properties, properties.c.file_id == files.c.id)
-    for path, file_id, problem in connection.execute(unread.where(properties.c.problem.is_not(None))):
+    unread = (
+        select(files.c.path, files.c.id, properties.c.problem)
+        .join(properties, properties.c.file_id == files.c.id)
+        .where(properties.c.project_id == project.id, properties.c.problem.is_not(None))
+        .order_by(files.c.path_key)
+        .limit(MOST)
+    )
+    for path, file_id, problem in connection.execute(project.reach.narrow(unread)):
         yield Finding(kind="note", file_path=path, file_id=file_id, problem=problem)
 
     shared = project.reach.narrow(select(files.c.permalink).where(files.c.project_id == project.id))

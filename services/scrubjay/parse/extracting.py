@@ -15,7 +15,7 @@ from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.database import upsert
 from scrubjay.catalog.extractions import Extraction, extracted_as, extraction_of, mark_stale
 from scrubjay.catalog.files import FILE_COLUMNS, File, files_with_ids
-from scrubjay.catalog.tables import extractions, files
+from scrubjay.catalog.tables import IS_NOT_MARKDOWN, extractions, files
 from scrubjay.notes.formats import Format
 from scrubjay.parse import child
 from scrubjay.parse.texts import is_worth_extracting
@@ -68,7 +68,7 @@ def _catch_up(pipeline: Pipeline) -> None:
         ~extractions.c.is_stale,
     )
     with pipeline.catalog.reading() as connection:
-        rows = connection.execute(select(*FILE_COLUMNS).where(~files.c.path_key.endswith(".md"), ~is_done))
+        rows = connection.execute(select(*FILE_COLUMNS).where(IS_NOT_MARKDOWN, ~is_done))
         formats = ((file, extracted_as(connection, file)) for file in map(File._make, rows.all()))
         wanted = {
             file.id: file.project_id

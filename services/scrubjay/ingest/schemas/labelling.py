@@ -14,7 +14,7 @@ from sqlalchemy import select, update
 from scrubjay.api.errors import Refusal
 from scrubjay.catalog.files import FILE_COLUMNS, File
 from scrubjay.catalog.scope import hold_project
-from scrubjay.catalog.tables import files
+from scrubjay.catalog.tables import IS_UNLABELLED, files
 from scrubjay.catalog.values import batches
 from scrubjay.ingest.content import describe_stored
 from scrubjay.ingest.rows import label_row
@@ -22,7 +22,7 @@ from scrubjay.ingest.store import Store
 from scrubjay.runtime.background import Background
 from scrubjay.runtime.blobs import MissingBlob
 
-_BEHIND = select(*FILE_COLUMNS).where(files.c.labelled_checksum.is_distinct_from(files.c.checksum))
+_BEHIND = select(*FILE_COLUMNS).where(IS_UNLABELLED)
 
 
 def catch_up(store: Store, background: Background) -> None:
