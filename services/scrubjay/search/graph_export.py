@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from itertools import islice
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog import identifiers
@@ -14,15 +13,15 @@ from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.files import File
 from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.scope import Project, find_project
-from scrubjay.catalog.tables import properties
+from scrubjay.catalog.tables import files, links, properties
 from scrubjay.notes.paths import is_note
 from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import graph_pb2 as pb
 from scrubjay.runtime.settings import Settings
+from scrubjay.search import link_counts
 from scrubjay.search.freshness import wait_for_parse
 from scrubjay.search.graph import Graph
-from scrubjay.search.link_map import LinkMap
-from scrubjay.search.selection import area_of
+from scrubjay.search.selection import Area, area_of
 
 _MOST_LINKS_OF_A_NOTE = 100_000
 
@@ -45,7 +44,7 @@ def graph(catalog: Catalog, settings: Settings, request: pb.GraphRequest) -> pb.
             notes, edges = _around(connection, project, request)
         else:
             area = area_of(connection, [project], request.path, settings.max_path_bytes)
-            notes, edges = _best_linked_first(LinkMap(connection, area))
+            notes, edges = _best_linked(connection, area, request.max_notes)
         response.truncated = len(notes) > request.max_notes
         notes = notes[: request.max_notes]
         ids = {note.id for note in notes}
@@ -66,16 +65,19 @@ def orphans(catalog: Catalog, settings: Settings, request: pb.OrphansRequest) ->
     with catalog.reading() as connection:
         project = find_project(connection, request.scope, request.project)
         area = area_of(connection, [project], request.path, settings.max_path_bytes)
-        found = LinkMap(connection, area).orphans()
-    keys = [note.keys(project) for note in found[: request.limit]]
-    return pb.OrphansResponse(results=keys, total=len(found))
+        alone = link_counts.orphans_of(area, link_counts.edges(link_counts.resolved(area)))
+        first = alone.add_columns(func.count().over()).order_by(files.c.path_key).limit(max(request.limit, 1))
+        rows = connection.execute(first).all()
+    keys = [File(*row[:-1]).keys(project) for row in rows[: request.limit]]
+    return pb.OrphansResponse(results=keys, total=rows[0][-1] if rows else 0)
 
 
-def _best_linked_first(link_map: LinkMap) -> _Part:
-    notes = link_map.notes
-    edges = [edge for edge in link_map.edges() if edge[0] in notes and edge[1] in notes]
-    degrees = Counter(end for edge in edges for end in edge[:2])
-    return sorted(notes.values(), key=lambda note: -degrees[note.id]), edges
+def _best_linked(connection: Connection, area: Area, most: int) -> _Part:
+    notes = [File(*row) for row in connection.execute(link_counts.best_linked_first(area).limit(most + 1))]
+    of_notes = link_counts.relations(area).where(is_among(files.c.id, "ids"))
+    in_order = of_notes.order_by(files.c.path_key, links.c.position)
+    rows = connection.execute(in_order, {"ids": [note.id for note in notes]})
+    return notes, [(source, target, relation) for source, target, relation in rows if source != target]
 
 
 def _around(connection: Connection, project: Project, request: pb.GraphRequest) -> _Part:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Column, Connection, Select, func, select
+from sqlalchemy import Column, Connection, Select, desc, func, literal, select, union_all
 
 from scrubjay.api.project_info import LONGEST_TALLY
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.files import File
 from scrubjay.catalog.scope import Project, find_project
 from scrubjay.catalog.tables import files, observations, properties, tasks
 from scrubjay.catalog.values import now
@@ -18,9 +17,10 @@ from scrubjay.notes.masked import mask_path
 from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import graph_pb2 as pb
 from scrubjay.search.freshness import wait_for_parse
-from scrubjay.search.link_map import LinkMap
+from scrubjay.search.link_counts import IS_NOTE, edges, orphans_of, resolved
 from scrubjay.search.selection import Area
 
+_STREAMED = {"yield_per": 1000}
 _DAY = 86_400_000_000
 _AGES = {"under a day": 1, "under a week": 7, "under a month": 30, "under a year": 365, "older": float("inf")}
 
@@ -30,32 +30,70 @@ def statistics(catalog: Catalog, request: pb.StatisticsRequest) -> pb.Statistics
         project = find_project(connection, request.scope, request.project)
     wait_for_parse(catalog, [project])
     with catalog.reading() as connection:
-        link_map = LinkMap(connection, Area([project], ""))
-        columns = (properties.c.file_id, properties.c.type, properties.c.all_tags, properties.c.passages)
-        parsed = connection.execute(_in_reach(project, *columns)).all()
+        response = pb.StatisticsResponse()
+        for add in (_add_files, _add_properties, _add_relations):
+            add(response, connection, project)
         categories = _counted(connection, project, observations.c.category)
-        task_count = _counted(connection, project, tasks.c.status).total()
-    notes = link_map.notes
-    described = [row for row in parsed if row.file_id in notes]
-    relations = [each for each in link_map.links if each.link.type]
-    linked = dict.fromkeys(edge[:2] for edge in link_map.edges())
-    return pb.StatisticsResponse(
-        notes=len(notes),
-        other_files=len(link_map.files) - len(notes),
-        bytes=sum(file.size for file in link_map.files.values()),
-        passages=sum(row.passages for row in parsed),
-        observations=categories.total(),
-        tasks=task_count,
-        relations=len(relations),
-        unresolved_relations=sum(each.target is None for each in relations),
-        orphans=len(link_map.orphans()),
-        note_types=_largest(Counter(row.type for row in described)),
-        tags=_largest(Counter(tag for row in described for tag in set(row.all_tags))),
-        categories=_largest(categories),
-        relation_types=_largest(Counter(each.link.type or "" for each in relations)),
-        most_linked=_largest(Counter(notes[target].path for _, target in linked), mask_path),
-        last_changed=_by_age(notes.values()),
+        response.observations = categories.total()
+        response.categories.extend(_largest(categories))
+        response.tasks = _counted(connection, project, tasks.c.status).total()
+    return response
+
+
+def _add_files(response: pb.StatisticsResponse, connection: Connection, project: Project) -> None:
+    moment, ages = now(), Counter[str]()
+    every = select(IS_NOTE, files.c.size, files.c.updated_at).where(Area([project]).clause())
+    for is_note, size, updated_at in connection.execute(every, execution_options=_STREAMED):
+        response.bytes += size
+        if is_note:
+            ages[next(age for age, days in _AGES.items() if moment - updated_at < days * _DAY)] += 1
+        else:
+            response.other_files += 1
+    response.notes = ages.total()
+    response.last_changed.extend(pb.Tally(name=age, count=ages[age]) for age in _AGES)
+
+
+def _add_properties(response: pb.StatisticsResponse, connection: Connection, project: Project) -> None:
+    types, tags = Counter[str](), Counter[str]()
+    parsed = _in_reach(project, properties.c.type, properties.c.all_tags, properties.c.passages)
+    for row in connection.execute(parsed.add_columns(IS_NOTE.label("is_note")), execution_options=_STREAMED):
+        response.passages += row.passages
+        if row.is_note:
+            types[row.type] += 1
+            tags.update(set(row.all_tags))
+    response.note_types.extend(_largest(types))
+    response.tags.extend(_largest(tags))
+
+
+def _add_relations(response: pb.StatisticsResponse, connection: Connection, project: Project) -> None:
+    """In one query, as resolving the links is most of the work."""
+    area = Area([project])
+    written = resolved(area)
+    linked = edges(written)
+    most_linked = (
+        select(files.c.path, func.count(linked.c.source.distinct()).label("sources"))
+        .join_from(linked, files, files.c.id == linked.c.target)
+        .group_by(files.c.path, files.c.path_key)
+        .order_by(desc("sources"), files.c.path_key)
+        .limit(LONGEST_TALLY)
+        .subquery()
     )
+    tallies = union_all(
+        select(literal("type"), written.c.type, func.count()).group_by(written.c.type),
+        select(literal("target"), most_linked),
+        select(literal("unresolved"), literal(""), func.count()).where(written.c.target.is_(None)),
+        select(literal("orphans"), literal(""), func.count()).select_from(
+            orphans_of(area, linked).subquery()
+        ),
+    )
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for kind, name, count in connection.execute(tallies):
+        counts[kind][name] = count
+    response.relations = counts["type"].total()
+    response.unresolved_relations = counts["unresolved"].total()
+    response.orphans = counts["orphans"].total()
+    response.relation_types.extend(_largest(counts["type"]))
+    response.most_linked.extend(_largest(counts["target"], mask_path))
 
 
 def _in_reach(project: Project, *columns: Column[Any]) -> Select[*tuple[Any, ...]]:
@@ -71,11 +109,3 @@ def _counted(connection: Connection, project: Project, column: Column[str]) -> C
 def _largest(counts: Counter[str], masked: Callable[[str], str] = mask) -> list[pb.Tally]:
     largest = sorted(counts, key=lambda name: (-counts[name], name))[:LONGEST_TALLY]
     return [pb.Tally(name=masked(name), count=counts[name]) for name in largest]
-
-
-def _by_age(notes: Iterable[File]) -> list[pb.Tally]:
-    moment = now()
-    counts = Counter(
-        next(age for age, days in _AGES.items() if moment - note.updated_at < days * _DAY) for note in notes
-    )
-    return [pb.Tally(name=age, count=counts[age]) for age in _AGES]
