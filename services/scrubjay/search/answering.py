@@ -71,8 +71,8 @@ def _scored_files(inquiry: Inquiry, narrowed: Narrowed) -> Iterable[tuple[str, f
         return by_name.by_permalink(connection, area, query.typed).items()
     if not narrowed.retrieval:
         return ()
-    holding = [narrowed.items.clause()] if narrowed.items else []
-    return ((file_id, 0.0) for file_id in by_name.newest_first(connection, area, *holding))
+    wanted = narrowed.items.clause() if narrowed.items else area.clause()
+    return ((file_id, 0.0) for file_id in by_name.newest_first(connection, wanted, narrowed.files))
 
 
 def _outdated_last(inquiry: Inquiry, scores: dict[str, float]) -> dict[str, float]:

@@ -11,7 +11,7 @@ from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.scope import URL_SCHEME
 from scrubjay.catalog.tables import files, names, passages
 from scrubjay.notes.names import Rank, name_key
-from scrubjay.search.conditions import meeting
+from scrubjay.search.conditions import FileSet, meeting
 from scrubjay.search.query import Group, Query, Tag
 from scrubjay.search.ranking import Found
 from scrubjay.search.selection import NEWEST_FIRST, Area, tagged
@@ -19,6 +19,7 @@ from scrubjay.search.tokens import haystack
 from scrubjay.search.words import Word
 
 _FIRST_PAGE = 200
+_FEW_FILES = 2000
 _PASSAGES = (
     select(passages.c.file_id, passages.c.key, passages.c.start_line, passages.c.end_line)
     .where(is_among(passages.c.file_id, "file_ids"))
@@ -64,9 +65,11 @@ def by_permalink(connection: Connection, area: Area, text: str) -> dict[str, flo
     return _best_first(scores)
 
 
-def newest_first(connection: Connection, area: Area, *conditions: ColumnElement[bool]) -> Iterator[str]:
+def newest_first(connection: Connection, wanted: ColumnElement[bool], chosen: FileSet) -> Iterator[str]:
     """File ids, in pages that grow, since most callers want only the first few."""
-    newest = select(files.c.id).where(area.clause(), *conditions).order_by(*NEWEST_FIRST)
+    newest = select(files.c.id).where(wanted).order_by(*NEWEST_FIRST)
+    if not chosen.inverted and len(chosen.ids) <= _FEW_FILES:
+        newest = newest.where(files.c.id.in_(chosen.ids))
     start, size = 0, _FIRST_PAGE
     while page := connection.scalars(newest.offset(start).limit(size)).all():
         yield from page

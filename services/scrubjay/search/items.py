@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, exists, select, true
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, bindparam, exists, select, true
 
+from scrubjay.catalog.distinct import each_value
 from scrubjay.catalog.links import link_target
 from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.tables import files, links, observations, properties, tasks
@@ -15,6 +17,8 @@ from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.selection import NEWEST_FIRST, Area, has_tags
 from scrubjay.search.tokens import haystack
 from scrubjay.search.words import Word
+
+_CATEGORIES = each_value(observations.c.category, observations.c.project_id == bindparam("project"))
 
 
 class Item(NamedTuple):
@@ -40,6 +44,8 @@ class Items:
         self._is_whole = False
         self._wanted: ColumnElement[bool] = true()
         self._table: Table
+        # Then it is quicker to start from the items than from the newest notes.
+        self._are_rare = request.items == "tasks"
         if request.items == "tasks":
             self._table, self._read = tasks, self._tasks
         elif request.items == "relations":
@@ -48,14 +54,19 @@ class Items:
             self._table, self._read = observations, self._observations
             if request.categories:
                 self._wanted = observations.c.category.in_(self._spellings(request.categories))
+                self._are_rare = True
 
     @staticmethod
     def are_asked_for(request: pb.SearchRequest) -> bool:
         return request.items in ("tasks", "relations", "observations") or bool(request.categories)
 
     def clause(self) -> ColumnElement[bool]:
-        """Narrows a query on `files` to those that may hold one."""
-        return exists().where(self._table.c.file_id == files.c.id, self._wanted)
+        """Narrows a query on `files` to those in the area that may hold one."""
+        table = self._table
+        if self._are_rare:
+            holding = select(table.c.file_id).where(table.c.project_id.in_(self._area.project_ids))
+            return files.c.id.in_(holding.where(self._wanted)) & self._area.check()
+        return exists().where(table.c.file_id == files.c.id, self._wanted) & self._area.clause()
 
     def everything(self) -> dict[str, list[Item]]:
         """By file, newest first."""
@@ -82,8 +93,8 @@ class Items:
     def _spellings(self, categories: Sequence[str]) -> list[str]:
         """Neither database folds text as `fold` does."""
         wanted = {fold(category) for category in categories}
-        used = select(observations.c.category).where(observations.c.project_id.in_(self._area.project_ids))
-        return [each for each in self._connection.scalars(used.distinct()) if fold(each) in wanted]
+        used = (self._connection.scalars(_CATEGORIES, {"project": each}) for each in self._area.project_ids)
+        return [each for each in set(chain(*used)) if fold(each) in wanted]
 
     def _observations(self, file_ids: list[str] | None) -> Iterator[tuple[str, Item]]:
         facts = select(observations, properties.c.tags.label("note_tags")).join(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from datetime import date
 
@@ -10,6 +11,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.lists import is_among
+from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.tables import files, names, properties
 from scrubjay.notes.days import today
 from scrubjay.notes.names import Rank, name_key
@@ -22,6 +24,9 @@ from scrubjay.search.tokens import tokenize
 
 _MOST_ANCHORS = 2
 _MOST_LINKS = 30
+# Counting so many passages takes milliseconds, and only the count's logarithm matters.
+_KEPT_COUNT, _KEPT_SECONDS = 20_000, 60
+_kept_counts: dict[tuple[Reach, *tuple[str, ...]], tuple[float, int]] = {}
 
 _PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where(
     properties.c.project_id.in_(bindparam("project_ids", expanding=True))
@@ -43,6 +48,17 @@ _TITLED = (
 
 
 def passage_count(connection: Connection, area: Area) -> int:
+    """A large one may be a minute old."""
+    key, moment = (area.reach, *area.project_ids), time.monotonic()
+    until, count = _kept_counts.get(key, (0, 0))
+    if until < moment and (count := _count_passages(connection, area)) >= _KEPT_COUNT:
+        if len(_kept_counts) > 1000:
+            _kept_counts.clear()
+        _kept_counts[key] = moment + _KEPT_SECONDS, count
+    return count
+
+
+def _count_passages(connection: Connection, area: Area) -> int:
     count = _PASSAGE_COUNT
     if area.reach.folders:
         count = area.reach.narrow(count.join_from(properties, files, files.c.id == properties.c.file_id))
@@ -56,7 +72,8 @@ def date_agreement(connection: Connection, area: Area, text: str) -> dict[str, f
     days = connection.scalars(_DAYS, {"project_ids": area.project_ids})
     by_day = {day: agrees for day in days if (agrees := agreement(period, date.fromordinal(day)))}
     dated = select(files.c.id, properties.c.day).join(properties, properties.c.file_id == files.c.id)
-    rows = connection.execute(dated.where(area.clause(), properties.c.day.in_(by_day))) if by_day else ()
+    dated = dated.where(properties.c.project_id.in_(area.project_ids), area.check())
+    rows = connection.execute(dated.where(properties.c.day.in_(by_day))) if by_day else ()
     return {file_id: by_day[day] for file_id, day in rows}
 
 
@@ -70,7 +87,7 @@ def named_notes(connection: Connection, area: Area, text: str) -> dict[str, list
     }
     keys = {name_key(run) for run in {text, *runs} if "\0" not in run}
     titled = (
-        _TITLED.join(files, files.c.id == names.c.file_id).where(area.clause())
+        _TITLED.join(files, files.c.id == names.c.file_id).where(area.check())
         if area.covered.folders
         else _TITLED
     )

@@ -118,7 +118,7 @@ class Retrieval:
 
     def _in_folder(self, statement: Select[*tuple[Any, ...]]) -> Select[*tuple[Any, ...]]:
         """An index knows where a note was. Only the catalog knows where it is."""
-        return statement.where(self.area.clause()) if self.area.covered.folders else statement
+        return statement.where(self.area.check()) if self.area.covered.folders else statement
 
     def _scan(self, word: Word, statement: Select[*tuple[Any, ...]]) -> frozenset[str]:
         rows = self.connection.execute(statement)

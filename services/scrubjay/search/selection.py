@@ -15,7 +15,7 @@ from scrubjay.catalog import identifiers
 from scrubjay.catalog.lists import is_among
 from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.scope import Project
-from scrubjay.catalog.tables import files, folders, properties
+from scrubjay.catalog.tables import IS_TYPED, files, folders, properties
 from scrubjay.notes.paths import clean_path, fold
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.search.conditions import EVERY_FILE, FileSet
@@ -23,6 +23,7 @@ from scrubjay.search.entries import Within, place
 from scrubjay.search.property_filter import compile_filters
 
 NEWEST_FIRST = files.c.updated_at.desc(), files.c.path_key, files.c.id
+_UNTYPED = "note"
 _FOLDER = select(folders.c.path).where(
     is_among(folders.c.project_id, "project_ids"), folders.c.path_key == bindparam("key")
 )
@@ -56,6 +57,14 @@ class Area:
         in_projects = files.c.project_id.in_(self.project_ids)
         return in_projects & self.covered.clause(files.c.path_key)
 
+    def check(self) -> ColumnElement[bool]:
+        """`clause`, for a query that finds its few files some other way.
+
+        No index serves it, or SQLite would start from that one and go through the whole area.
+        """
+        project_id, path_key = files.c.project_id.concat(""), files.c.path_key.concat("")
+        return project_id.in_(self.project_ids) & self.covered.clause(path_key)
+
     def within(self, file_ids: Sequence[str] | None = None) -> Within:
         places = [place(project.id, key) for project in self.projects for key in self.covered.folders or [""]]
         return Within(self.projects[0].workspace_id, places, file_ids)
@@ -80,15 +89,18 @@ def selected(connection: Connection, area: Area, request: pb.SearchRequest) -> F
         if not any(named):
             raise identifiers.not_found(connection, area.projects[0], request.identifier)
         chosen = FileSet(frozenset(file.id for file in named if file))
-    conditions = _of_types(connection, area, request)
-    if request.since:
-        conditions.append(files.c.updated_at >= request.since)
+    types = _allowed_types(connection, area, request)
+    named_ids = select(files.c.id).join(properties, properties.c.file_id == files.c.id)
+    recent = [files.c.updated_at >= request.since] if request.since else []
     if request.tags:
-        rows = _described(connection, area, *conditions)
+        rows = _described(connection, _of_types(area, types), *recent)
         ids = frozenset(row.id for row in rows if has_tags(row.all_tags, request.tags))
-    elif conditions:
-        named_ids = select(files.c.id).join(properties, properties.c.file_id == files.c.id)
-        ids = frozenset(connection.scalars(named_ids.where(area.clause(), *conditions)).all())
+    elif types and _UNTYPED in types and not (request.query or recent):
+        # Most notes have no type, and a listing needs no list of them.
+        others = named_ids.where(_typed(area), properties.c.type.not_in(types))
+        return chosen.both(FileSet(frozenset(connection.scalars(others)), inverted=True))
+    elif recent or types is not None:
+        ids = frozenset(connection.scalars(named_ids.where(_of_types(area, types), *recent)).all())
     else:
         return chosen
     return chosen.both(FileSet(ids))
@@ -98,24 +110,36 @@ def with_properties(
     connection: Connection, area: Area, request: pb.SearchRequest
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Of the notes whose type the request allows."""
-    rows = _described(connection, area, *_of_types(connection, area, request), with_frontmatter=True)
+    allowed = _of_types(area, _allowed_types(connection, area, request))
+    rows = _described(connection, allowed, with_frontmatter=True)
     return ((row.id, filterable(row)) for row in rows)
 
 
-def _of_types(connection: Connection, area: Area, request: pb.SearchRequest) -> list[ColumnElement[bool]]:
+def _allowed_types(connection: Connection, area: Area, request: pb.SearchRequest) -> list[str] | None:
     """There are few types, so each is judged once, and the database finds its notes."""
     named = {fold(name) for name in request.note_types}
     filters = {key: test for key, test in json.loads(request.filters or "{}").items() if key == "type"}
     if not (named or filters):
-        return []
+        return None
     passes = compile_filters(filters)
-    used = select(properties.c.type).where(properties.c.project_id.in_(area.project_ids)).distinct()
-    allowed = (each for each in connection.scalars(used) if not named or fold(each) in named)
-    return [properties.c.type.in_([each for each in allowed if passes({"type": each})])]
+    used = select(properties.c.type).where(properties.c.project_id.in_(area.project_ids), IS_TYPED).distinct()
+    allowed = (each for each in (_UNTYPED, *connection.scalars(used)) if not named or fold(each) in named)
+    return [each for each in allowed if passes({"type": each})]
+
+
+def _of_types(area: Area, types: list[str] | None) -> ColumnElement[bool]:
+    """Narrows a query on `files` and `properties` to the area, and to these types."""
+    if types is None:
+        return area.clause()
+    return (area.clause() if _UNTYPED in types else _typed(area)) & properties.c.type.in_(types)
+
+
+def _typed(area: Area) -> ColumnElement[bool]:
+    return properties.c.project_id.in_(area.project_ids) & IS_TYPED & area.check()
 
 
 def tagged(connection: Connection, area: Area, tag: str) -> frozenset[str]:
-    return frozenset(row.id for row in _described(connection, area) if has_tags(row.all_tags, [tag]))
+    return frozenset(row.id for row in _described(connection, area.clause()) if has_tags(row.all_tags, [tag]))
 
 
 def has_tags(tags: Collection[str], wanted: Iterable[str]) -> bool:
@@ -132,10 +156,10 @@ def filterable(row: Row[*tuple[Any, ...]]) -> dict[str, Any]:
 
 
 def _described(
-    connection: Connection, area: Area, *conditions: ColumnElement[bool], with_frontmatter: bool = False
+    connection: Connection, *conditions: ColumnElement[bool], with_frontmatter: bool = False
 ) -> Iterator[Row[Any]]:
     more = [files.c.title, properties.c.tags, properties.c.frontmatter] if with_frontmatter else []
     described = select(files.c.id, properties.c.type, properties.c.all_tags, *more)
     yield from connection.execute(
-        described.join(properties, properties.c.file_id == files.c.id).where(area.clause(), *conditions)
+        described.join(properties, properties.c.file_id == files.c.id).where(*conditions)
     )
