@@ -83,7 +83,7 @@ def _vault_figures(vault: Path, languages: str) -> dict[str, float]:
         started, spent = time.monotonic(), cpu_seconds(server)
         with indexed(scratch / "vault") as project, Client(project=project.name) as client:
             seconds, cpu = time.monotonic() - started, cpu_seconds(server) - spent
-            counted = client.call(PROJECT_INFO, PROJECT_INFO.arguments())
+            counted = client.call(PROJECT_INFO, PROJECT_INFO.arguments()).statistics
             costs = dict(Calls(client, server, questions, paths, texts).costs())
     return {
         "notes": counted.notes,

@@ -60,6 +60,13 @@ def test_a_hub_has_the_backlinks_that_any_note_would(shelf, monkeypatch, reach):
         assert backlinks(connection, project, reach, 10) == usual
 
 
+def test_near_names_start_alike(shelf):
+    add_parsed(shelf, HUB)
+    with shelf.catalog.reading() as connection:
+        project = find_project(connection, shelf.scope, "")
+        assert "Near names: b/Two.md." in str(identifiers.not_found(connection, project, "Twoo"))
+
+
 def listing(connection, area, **asked):
     request = search_pb2.SearchRequest(**asked)
     wanted = Items(connection, area, request, []).clause()

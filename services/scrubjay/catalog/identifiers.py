@@ -118,7 +118,8 @@ def not_found(connection: Connection, project: Project, identifier: str) -> Refu
     name = name_key(without_note_extension(normalised(identifier).rstrip("/").rpartition("/")[2]))
     alike = select(files.c.title_key, files.c.path).where(
         files.c.project_id == project.id,
-        files.c.title_key.between(name[:2], f"{name[:2]}\U0010ffff" if name[1:] else name),
+        files.c.title_key >= name[:2],
+        files.c.title_key <= (f"{name[:2]}\U0010ffff" if name[1:] else name),
     )
     paths = dict(connection.execute(project.reach.narrow(alike).limit(500)).all())
     near = [paths[title] for title in difflib.get_close_matches(name[:200], paths)]
