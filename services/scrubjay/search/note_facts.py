@@ -26,7 +26,7 @@ _MOST_ANCHORS = 2
 _MOST_LINKS = 30
 # Counting so many passages takes milliseconds, and only the count's logarithm matters.
 _KEPT_COUNT, _KEPT_SECONDS = 20_000, 60
-_kept_counts: dict[tuple[Reach, *tuple[str, ...]], tuple[float, int]] = {}
+_kept_counts: dict[tuple[Reach, tuple[str, ...]], tuple[float, int]] = {}
 
 _PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where(
     properties.c.project_id.in_(bindparam("project_ids", expanding=True))
@@ -49,7 +49,7 @@ _TITLED = (
 
 def passage_count(connection: Connection, area: Area) -> int:
     """A large one may be a minute old."""
-    key, moment = (area.reach, *area.project_ids), time.monotonic()
+    key, moment = (area.reach, tuple(area.project_ids)), time.monotonic()
     until, count = _kept_counts.get(key, (0, 0))
     if until < moment and (count := _count_passages(connection, area)) >= _KEPT_COUNT:
         if len(_kept_counts) > 1000:

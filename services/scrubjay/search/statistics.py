@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from sqlalchemy import Column, Connection, Select, desc, func, literal, select, union_all
+from sqlalchemy import Column, CompoundSelect, Connection, Select, desc, func, literal, select, union_all
 
 from scrubjay.api.project_info import LONGEST_TALLY
 from scrubjay.catalog.database import Catalog
@@ -78,7 +78,7 @@ def _add_relations(response: pb.StatisticsResponse, connection: Connection, proj
         .limit(LONGEST_TALLY)
         .subquery()
     )
-    tallies = union_all(
+    tallies: CompoundSelect[str, str, int] = union_all(
         select(literal("type"), written.c.type, func.count()).group_by(written.c.type),
         select(literal("target"), most_linked),
         select(literal("unresolved"), literal(""), func.count()).where(written.c.target.is_(None)),
