@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Iterator
+from typing import Any
 
 import psutil  # type: ignore[import-untyped]
 
@@ -24,7 +25,9 @@ _STEPS = 10
 def build(home: Home, corpus: Corpus) -> Iterator[str]:
     """A line for each tenth, which shows any growth in a note's cost. A home keeps the steps it has had."""
     record = home.root / "benchmark.json"
-    done = json.loads(record.read_text()) if record.exists() else {"notes": corpus.size, "steps": []}
+    done: dict[str, Any] = {"notes": corpus.size, "steps": []}
+    if record.exists():
+        done = json.loads(record.read_text())
     if done["notes"] != corpus.size:
         raise SystemExit(f"{home.root} was built with --notes {done['notes']}.")
     for step in range(_STEPS):
