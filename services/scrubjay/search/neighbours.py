@@ -34,7 +34,8 @@ class Layout:
 
     def near(self, values: Floats, discounts: Mapping[int, float]) -> Floats:
         """The larger of a passage's own value and its neighbours' discounted ones."""
-        lent = _padded(values)[self._beside].T * np.array([discounts[each] for each in _OFFSETS], np.float32)
+        shares = np.array([discounts.get(offset, 0) for offset in _OFFSETS], np.float32)
+        lent = _padded(values)[self._beside].T * shares
         return np.maximum(values, lent.T.max(axis=0))
 
     def by_note(self, values: Floats, combine: np.ufunc) -> Floats:
