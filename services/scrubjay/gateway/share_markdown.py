@@ -4,24 +4,12 @@ from __future__ import annotations
 
 import html
 import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from typing import Any
 from urllib.parse import unquote
 
-import pyromark
-
+from scrubjay.gateway.markup import PLAIN_PARSER, WEB_ADDRESS, Prose
 from scrubjay.notes.paths import without_note_extension
 from scrubjay.notes.secrets import mask
 
-WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
-
-_PARSER = pyromark.Markdown(
-    options=pyromark.Options.ENABLE_TABLES
-    | pyromark.Options.ENABLE_FOOTNOTES
-    | pyromark.Options.ENABLE_STRIKETHROUGH
-    | pyromark.Options.ENABLE_TASKLISTS
-)
 # Wikilinks are found here and not by the parser, which passes over those in HTML blocks.
 _PRIVATE = re.compile(rb"%%|<!--|(!?)\[\[((?:[^\[\]\n]|\[(?!\[)|\](?!\]))++)\]\]")
 _COMMENT_END = {b"%%": b"%%", b"<!--": b"-->"}
@@ -39,7 +27,7 @@ _BLOCK_ID = re.compile(r"(?<![^\s>])\^[A-Za-z0-9-]++(?=</(?:p|li)>|\n)")
 
 def public_html(body: str) -> str:
     # A fence inside a comment makes the parser mistake what is code, until that comment is gone.
-    page = _PARSER.html(mask(_without_private(_without_private(body))))
+    page = PLAIN_PARSER.html(mask(_without_private(_without_private(body))))
     page = _LINK.sub(_link_or_text, _IMAGE.sub(r"\1", page))
     page = _TASK.sub(lambda box: f'<span class="box">{"☑" if box[1] else "☐"}</span> ', page)
     page = _CALLOUT.sub(_callout, _ALIGNED.sub(r'\1 class="\2"', page))
@@ -51,17 +39,10 @@ def public_html(body: str) -> str:
 def _without_private(markdown: str) -> str:
     """Drops comments and embeds, and turns wikilinks into words. A comment left open runs to the end."""
     source = markdown.encode()
-    if not _PRIVATE.search(source):
-        return markdown
-    code = list(code_spans(markdown))
+    prose = Prose(markdown)
     kept: list[bytes] = []
-    reached = position = 0
-    while found := _PRIVATE.search(source, position):
-        index = bisect_right(code, (found.start(), len(source))) - 1
-        # Code that opened inside something dropped is no code.
-        if index >= 0 and reached <= code[index][0] and found.start() < code[index][1]:
-            position = code[index][1]
-            continue
+    reached = 0
+    while found := prose.search(_PRIVATE, source, reached):
         kept.append(source[reached : found.start()])
         reached = found.end()
         if closing := _COMMENT_END.get(found[0]):
@@ -69,15 +50,7 @@ def _without_private(markdown: str) -> str:
             reached = len(source) if end < 0 else end + len(closing)
         elif not found[1]:
             kept.append(_wikilink_words(found[2].decode()).encode())
-        position = reached
     return b"".join([*kept, source[reached:]]).decode()
-
-
-def code_spans(markdown: str) -> Iterator[tuple[int, int]]:
-    events: Any = _PARSER.events_with_range(markdown)
-    for event, span in events:
-        if type(event) is dict and ("Code" in event or "CodeBlock" in event.get("Start", ())):
-            yield span["start"], span["end"]
 
 
 def _wikilink_words(inside: str) -> str:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import base64
 import hashlib
 import html
-import re
-from collections import Counter
 from collections.abc import Mapping
 
 import nh3
 
-from scrubjay.gateway.share_markdown import WEB_ADDRESS, public_html
+from scrubjay.gateway.markup import FORMATTING_TAGS, WEB_ADDRESS, is_too_deep
+from scrubjay.gateway.share_markdown import public_html
 from scrubjay.notes.head import read_head
 from scrubjay.notes.lines import BOM, storable, with_newline
 from scrubjay.notes.secrets import mask
@@ -59,12 +58,7 @@ HEADERS: Mapping[str, str] = {
 }
 
 _CLEANER = nh3.Cleaner(
-    tags={
-        *("h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "blockquote", "pre", "hr", "br"),
-        *("ul", "ol", "li", "dl", "dt", "dd", "details", "summary"),
-        *("table", "thead", "tbody", "tr", "th", "td"),
-        *("a", "span", "em", "strong", "i", "b", "u", "s", "del", "mark", "code", "kbd", "sub", "sup"),
-    },
+    tags=FORMATTING_TAGS,
     clean_content_tags={"script", "style", "template", "iframe", "noscript", "noembed", "noframes", "title"},
     attributes={"*": set(), "a": {"href"}, "ol": {"start"}},
     attribute_filter=lambda _tag, name, value: value if name != "href" or WEB_ADDRESS.match(value) else None,
@@ -80,9 +74,6 @@ _CLEANER = nh3.Cleaner(
     link_rel="noopener noreferrer nofollow",
 )
 
-# The sanitiser's time grows with the square of the depth, and anyone who has the link can ask for the page.
-_DEEPEST = 1000
-_TAG = re.compile(r"<(/?)(?!(?:br|hr|img)\b)([a-z][a-z0-9]*+)[^<>]*+", re.IGNORECASE)
 _TOO_DEEP = "<p>This note cannot be shown: its lists, quotes or HTML are nested too deeply.</p>"
 
 
@@ -110,16 +101,3 @@ def render(title: str, path: str, text: str) -> str:
 </body>
 </html>
 """
-
-
-def is_too_deep(markup: str) -> bool:
-    unclosed: Counter[str] = Counter()
-    depth = 0
-    for tag in _TAG.finditer(markup):
-        name = tag[2].lower()
-        step = -min(unclosed[name], 1) if tag[1] else 1
-        unclosed[name] += step
-        depth += step
-        if depth > _DEEPEST:
-            return True
-    return False

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
 
-from scrubjay.gateway.share_markdown import WEB_ADDRESS
+from scrubjay.gateway.markup import WEB_ADDRESS
 from scrubjay.gateway.web import addresses
 from scrubjay.gateway.web.markdown.links import Links, Target, target_of
 from scrubjay.gateway.web.markdown.sanitising import Seal, typed_html

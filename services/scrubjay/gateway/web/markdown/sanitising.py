@@ -14,16 +14,10 @@ from html import escape, unescape
 import nh3
 from markupsafe import Markup
 
-from scrubjay.gateway.share_markdown import WEB_ADDRESS
-from scrubjay.gateway.share_page import is_too_deep
+from scrubjay.gateway.markup import FORMATTING_TAGS, WEB_ADDRESS, is_too_deep
 from scrubjay.gateway.web.markdown.tree import TooDeep
 
-_NOTES_TAGS = {
-    *("h1", "h2", "h3", "h4", "h5", "h6", "p", "div", "blockquote", "pre", "hr", "br"),
-    *("ul", "ol", "li", "dl", "dt", "dd", "details", "summary", "table", "thead", "tbody", "tr", "th", "td"),
-    *("a", "span", "em", "strong", "i", "b", "u", "s", "del", "ins", "mark", "code", "kbd", "sub", "sup"),
-    *("small", "abbr", "cite", "q", "ruby", "rt", "rp"),
-}
+_NOTES_TAGS = FORMATTING_TAGS | {"ins", "small", "abbr", "cite", "q", "ruby", "rt", "rp"}
 _OUR_TAGS = {"img", "figure", "figcaption"}
 _NOTES_ATTRIBUTES = {"title", "start", "open", "colspan", "rowspan"}
 _OUR_ATTRIBUTES = {

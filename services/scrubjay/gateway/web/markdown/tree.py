@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -11,7 +10,7 @@ from typing import Any
 
 import pyromark
 
-from scrubjay.gateway.share_markdown import code_spans
+from scrubjay.gateway.markup import Prose
 from scrubjay.notes.body import Body
 from scrubjay.notes.head import Head
 from scrubjay.notes.outline import OPTIONS
@@ -121,16 +120,11 @@ def _give_ids_to_blocks(parent: Node) -> None:
 
 def _without_comments(body: Body) -> str:
     """Their line ends stay, so that every line keeps its number. A `%%` that nothing closes is text."""
-    source = body.source
-    code = list(code_spans(body.for_parser())) if b"%%" in source else []
+    source, prose = body.source, Prose(body.for_parser())
     kept, reached = [], 0
-    for mark in _COMMENT_MARK.finditer(source):
-        index = bisect_right(code, (mark.start(), len(source))) - 1
-        if mark.start() < reached or (
-            index >= 0 and reached <= code[index][0] <= mark.start() < code[index][1]
-        ):
-            continue
-        if (end := source.find(b"%%", mark.end())) >= 0:
-            kept += [source[reached : mark.start()], b"\n" * source.count(b"\n", mark.start(), end)]
-            reached = end + 2
+    while (mark := prose.search(_COMMENT_MARK, source, reached)) and (
+        end := source.find(b"%%", mark.end())
+    ) >= 0:
+        kept += [source[reached : mark.start()], b"\n" * source.count(b"\n", mark.start(), end)]
+        reached = end + 2
     return b"".join([*kept, source[reached:]]).decode()
