@@ -26,7 +26,7 @@ def suggestions(visit: Visit, source: str, typed: str) -> list[dict[str, str]]:
     named = _files(visit, f"**/*{glob.escape(typed)}*")
     titles = {entry.file_path: entry.title or "" for entry in named.results}
     if typed and len(titles) < _MOST:
-        titled = visit.ask_here(FIND, name=f"*{glob.escape(typed)}*", page_size=_page_size(visit))
+        titled = visit.ask_here(FIND, name=f"*{glob.escape(typed)}*", page_size=visit.settings.max_page_size)
         titles |= {found.file_path: found.title for found in titled.results}
 
     def closeness(path: str) -> tuple[bool, bool]:
@@ -63,11 +63,7 @@ def _link(source: str, path: str, namesakes: Listing) -> str:
 
 
 def _files(visit: Visit, pattern: str) -> Listing:
-    return visit.ask_here(LIST, glob=pattern, sort="updated_desc", page_size=_page_size(visit))
-
-
-def _page_size(visit: Visit) -> int:
-    return visit.operations.backend.settings.max_page_size
+    return visit.ask_here(LIST, glob=pattern, sort="updated_desc", page_size=visit.settings.max_page_size)
 
 
 def _stem(path: str) -> str:

@@ -57,7 +57,7 @@ def completions(visit: Visit) -> Response:
 
 
 def _text(visit: Visit, field: str) -> str:
-    text, limit = visit.fields.get(field, ""), visit.operations.backend.settings.max_note_bytes
+    text, limit = visit.fields.get(field, ""), visit.settings.max_note_bytes
     if len(text.encode()) > limit:
         raise Refusal(Code.TOO_LARGE, f"A note may have {limit:,} bytes. Split this one.")
     return text

@@ -16,7 +16,7 @@ pages = Pages()
 @pages.get("/p/{project}/folder")
 def folder(visit: Visit) -> Response:
     path, sort = visit.fields.get("path", "").strip("/"), visit.fields.get("sort") or "title_asc"
-    size = visit.operations.backend.settings.max_page_size
+    size = visit.settings.max_page_size
     try:
         listing = visit.ask_here(LIST, path=path, sort=sort, page_size=size, **visit.filled("page"))
     except Refusal as refusal:

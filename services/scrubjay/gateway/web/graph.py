@@ -24,6 +24,6 @@ def note_graph(visit: Visit) -> Response:
     asked = Graph.parse(
         {"project": visit.project.id, "identifier": note.id, **visit.filled("depth", "max_notes")}
     )
-    deepest = visit.operations.backend.settings.max_graph_depth
+    deepest = visit.settings.max_graph_depth
     require_range("depth", asked.depth, 1, deepest)
     return visit.page("graph/note.html", note=note, asked=asked, most=MOST_NOTES, deepest=deepest)

@@ -26,7 +26,7 @@ pages = Pages()
 def note_page(visit: Visit) -> Response:
     note = visit.enter_note()
     path, kind = note.file_path, _kind_of(note)
-    head = read_head(path, note.content, visit.operations.backend.settings.frontmatter_limits)
+    head = read_head(path, note.content, visit.settings.frontmatter_limits)
     parts = parts_of(note.content[head.body_offset :], head.body_line)
     index = part_at(parts, visit.fields.get("at", ""))
     if kind == "note":

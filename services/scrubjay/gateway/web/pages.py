@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter
@@ -39,7 +40,9 @@ class Pages:
 
     def add_to(self, router: APIRouter, backend: Backend) -> None:
         for method, path, view in self.declared:
-            _add_route(router, backend, method, path, view)
+            add_route(
+                router, method, path, backend.settings.max_message_bytes, partial(_answer, backend, view)
+            )
 
     def _declaring(self, method: str, path: str) -> Callable[[View], View]:
         def declare(view: View) -> View:
@@ -49,24 +52,28 @@ class Pages:
         return declare
 
 
-def _add_route(router: APIRouter, backend: Backend, method: str, path: str, view: View) -> None:
-    def answer(request: Request, sent: bytes) -> Response:
-        fields = ImmutableMultiDict(parse_qsl(sent.decode(errors="replace"), keep_blank_values=True))
-        visit = Visit(request, Operations(backend, request.state.caller), fields)
-        try:
-            with METER.measure("web", view.__name__):
-                if "project" in visit.path:
-                    visit.enter(visit.path["project"])
-                response = view(visit)
-        except Refusal as refusal:
-            response = refusal_page(request, refusal)
+def add_route(
+    router: APIRouter, method: str, path: str, limit: int, answer: Callable[[Request, str], Response]
+) -> None:
+    """`answer` runs off the event loop, on a posted form of up to `limit` bytes or else the query string."""
+
+    async def endpoint(request: Request) -> Response:
+        sent = await read_body(request, limit) if method == "POST" else request.scope["query_string"]
+        response = await in_thread(answer, request, sent.decode(errors="replace"))
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
         return response
 
-    async def endpoint(request: Request) -> Response:
-        limit = backend.settings.max_message_bytes
-        sent = await read_body(request, limit) if method == "POST" else request.scope["query_string"]
-        return await in_thread(answer, request, sent)
-
     router.add_route(path, endpoint, [method], include_in_schema=False)
+
+
+def _answer(backend: Backend, view: View, request: Request, sent: str) -> Response:
+    fields = ImmutableMultiDict(parse_qsl(sent, keep_blank_values=True))
+    visit = Visit(request, Operations(backend, request.state.caller), fields)
+    try:
+        with METER.measure("web", view.__name__):
+            if "project" in visit.path:
+                visit.enter(visit.path["project"])
+            return view(visit)
+    except Refusal as refusal:
+        return refusal_page(request, refusal)

@@ -19,6 +19,7 @@ from scrubjay.api.reading import Note, Read
 from scrubjay.gateway.by_id import read_by_id
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.web.rendering import render
+from scrubjay.runtime.settings import Settings
 
 
 @dataclass
@@ -60,6 +61,10 @@ class Visit:
         return self.entered
 
     @property
+    def settings(self) -> Settings:
+        return self.operations.backend.settings
+
+    @property
     def path(self) -> Mapping[str, str]:
         return self.request.path_params
 
@@ -89,5 +94,4 @@ class Visit:
         return RedirectResponse(address, 303)
 
     def _listed(self, **narrowed: str) -> list[Project]:
-        size = self.operations.backend.settings.max_page_size
-        return list(each_project(self.operations.call, page_size=size, **narrowed))
+        return list(each_project(self.operations.call, page_size=self.settings.max_page_size, **narrowed))

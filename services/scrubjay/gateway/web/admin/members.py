@@ -20,7 +20,7 @@ def members(desk: Desk) -> Response:
         "members.html",
         members=desk.ask(LIST_MEMBERS).results,
         administrator=ADMINISTRATOR,
-        has_sign_in=bool(desk.visit.operations.backend.settings.oidc_issuer),
+        has_sign_in=bool(desk.visit.settings.oidc_issuer),
     )
 
 

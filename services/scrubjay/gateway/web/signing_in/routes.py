@@ -5,6 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from urllib.parse import parse_qsl, quote, unquote
 
 from fastapi import APIRouter
@@ -13,14 +14,12 @@ from starlette.responses import RedirectResponse, Response
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.backend import Backend
-from scrubjay.gateway.bodies import read_body
 from scrubjay.gateway.credentials import SignedOut, Unknown, new_secret
 from scrubjay.gateway.meter import METER
 from scrubjay.gateway.refusals import as_response, refusing_outages
-from scrubjay.gateway.threads import in_thread
 from scrubjay.gateway.web.addresses import SIGN_IN, SIGN_IN_CALLBACK, SIGN_IN_START, SIGN_OUT
 from scrubjay.gateway.web.errors import wants_page
-from scrubjay.gateway.web.rendering import HEADERS
+from scrubjay.gateway.web.pages import add_route
 from scrubjay.gateway.web.signing_in.door import Door
 
 _LARGEST_FORM = 32_768
@@ -30,11 +29,14 @@ _ATTEMPT, _ATTEMPT_SECONDS = "scrubjay_attempt_", 600
 
 def sign_in_routes(backend: Backend) -> APIRouter:
     router = APIRouter()
-    _add_route(router, backend, "GET", SIGN_IN, sign_in_form)
-    _add_route(router, backend, "POST", SIGN_IN, sign_in)
-    _add_route(router, backend, "GET", SIGN_IN_START, go_to_issuer)
-    _add_route(router, backend, "GET", SIGN_IN_CALLBACK, return_from_issuer)
-    _add_route(router, backend, "POST", SIGN_OUT, sign_out)
+    for method, path, view in (
+        ("GET", SIGN_IN, sign_in_form),
+        ("POST", SIGN_IN, sign_in),
+        ("GET", SIGN_IN_START, go_to_issuer),
+        ("GET", SIGN_IN_CALLBACK, return_from_issuer),
+        ("POST", SIGN_OUT, sign_out),
+    ):
+        add_route(router, method, path, _LARGEST_FORM, partial(_answer, backend, view))
     return router
 
 
@@ -98,25 +100,13 @@ def sign_out(door: Door) -> Response:
     return response
 
 
-def _add_route(
-    router: APIRouter, backend: Backend, method: str, path: str, view: Callable[[Door], Response]
-) -> None:
-    def answer(request: Request, sent: bytes) -> Response:
-        door = Door(request, backend, dict(parse_qsl(sent.decode(errors="replace"))))
-        try:
-            with METER.measure("web", view.__name__), refusing_outages():
-                if method == "POST":
-                    door.cookies.require_own_origin(method)
-                response = view(door)
-        except Refusal as refusal:
-            response = as_response(refusal)
-            if wants_page(request.headers):
-                response = door.form(response.status_code, refusal.message)
-        response.headers.update(HEADERS)
-        return response
-
-    async def endpoint(request: Request) -> Response:
-        sent = await read_body(request, _LARGEST_FORM) if method == "POST" else request.scope["query_string"]
-        return await in_thread(answer, request, sent)
-
-    router.add_route(path, endpoint, [method], include_in_schema=False)
+def _answer(backend: Backend, view: Callable[[Door], Response], request: Request, sent: str) -> Response:
+    door = Door(request, backend, dict(parse_qsl(sent)))
+    try:
+        with METER.measure("web", view.__name__), refusing_outages():
+            if request.method == "POST":
+                door.cookies.require_own_origin(request.method)
+            return view(door)
+    except Refusal as refusal:
+        plain = as_response(refusal)
+        return door.form(plain.status_code, refusal.message) if wants_page(request.headers) else plain
