@@ -13,7 +13,7 @@ from scrubjay.api.health import Problem
 from scrubjay.catalog.tables import files
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, Folders
-from scrubjay.gateway.projects import visible
+from scrubjay.gateway.project_access import visible
 from scrubjay.rpc.v1 import common_pb2
 from scrubjay.rpc.v1.ingest_pb2 import ExamineFilesRequest, Project
 from scrubjay.rpc.v1.search_pb2 import ExamineIndexesRequest

@@ -16,7 +16,7 @@ from scrubjay.catalog.tables import backlog
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
 from scrubjay.gateway.messages import fields_of, since_of, to_request
-from scrubjay.gateway.projects import named_project, require_manager
+from scrubjay.gateway.project_access import named_project, require_manager
 from scrubjay.gateway.teams.audit import record
 from scrubjay.gateway.writes import in_step
 from scrubjay.rpc.v1 import history_pb2 as pb

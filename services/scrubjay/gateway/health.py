@@ -8,11 +8,11 @@ from scrubjay import __version__
 from scrubjay.api import health
 from scrubjay.api.base import InProject
 from scrubjay.api.project_info import ProjectInfo, Statistics
-from scrubjay.catalog.scope import find_project, require_write
+from scrubjay.catalog.scope import require_write
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.messages import fields_of, to_request
-from scrubjay.gateway.projects import named_project, visible
+from scrubjay.gateway.project_access import named_project, visible
 from scrubjay.rpc.v1 import ingest_pb2 as pb
 from scrubjay.rpc.v1.graph_pb2 import StatisticsRequest
 from scrubjay.rpc.v1.search_pb2 import QueueStraysRequest
@@ -77,8 +77,7 @@ def reindex(backend: Backend, caller: Caller, arguments: health.Reindex) -> heal
 
 def _plan(backend: Backend, caller: Caller, arguments: health.Rescan) -> health.Rescanned:
     caller.require_server()
-    with backend.catalog.reading() as connection:
-        project = find_project(connection, caller.scope, arguments.project or "")
+    project = named_project(backend, caller, arguments.project)
     if not (backend.folders and backend.folders.folder_of(project.id)):
         return health.Rescanned(message=f"{project.name} is bound to no folder, so nothing would change.")
     return backend.folders.plan(project.id, arguments.confirm_deletions)

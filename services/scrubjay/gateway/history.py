@@ -10,7 +10,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
 from scrubjay.gateway.messages import fields_of, require_page, to_request
-from scrubjay.gateway.projects import visible
+from scrubjay.gateway.project_access import visible
 from scrubjay.gateway.writes import folder_warnings, in_step
 from scrubjay.rpc.v1 import history_pb2 as pb
 

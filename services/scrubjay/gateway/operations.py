@@ -31,7 +31,7 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups import accounts, rebuilding, restoring, writing
 from scrubjay.gateway.refusals import refusing_outages
 from scrubjay.gateway.schemas import schema_report
-from scrubjay.gateway.teams import audit, keys, members, shares, workspaces
+from scrubjay.gateway.teams import audit, keys, members, shares, visibility, workspaces
 from scrubjay.notes.paths import slugify
 
 _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
@@ -90,7 +90,7 @@ _HANDLERS: dict[str, Callable[[Backend, Caller, Any], Reply]] = {
     "list_members": members.list_all,
     "add_member": members.add,
     "remove_member": members.remove,
-    "share_project": members.share_project,
+    "share_project": visibility.share_project,
     "list_keys": keys.list_all,
     "create_key": keys.create,
     "revoke_key": keys.revoke,

@@ -7,15 +7,14 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from scrubjay.api import projects
-from scrubjay.api.accounts import Role
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.health import Done
 from scrubjay.api.search import Search
-from scrubjay.catalog.scope import Project, find_project
 from scrubjay.catalog.values import page_of
 from scrubjay.gateway.access import Caller, ranks_at_least
 from scrubjay.gateway.backend import Backend, Folders, request_id
 from scrubjay.gateway.messages import fields_of, require_page, to_request
+from scrubjay.gateway.project_access import named_project, require_manager, visible
 from scrubjay.gateway.reads import find_passages
 from scrubjay.gateway.teams.audit import record
 from scrubjay.notes.paths import slugify
@@ -93,24 +92,6 @@ def delete_for_agent(backend: Backend, caller: Caller, arguments: projects.Delet
     return remove(backend, caller, asked)
 
 
-def named_project(backend: Backend, caller: Caller, name: str | None) -> Project:
-    with backend.catalog.reading() as connection:
-        return find_project(connection, caller.scope, name or "")
-
-
-def require_manager(caller: Caller, project: Project) -> None:
-    caller.require_role(_managing_role(caller, project))
-
-
-def is_manager(caller: Caller, project: Project) -> bool:
-    return ranks_at_least(caller.member.role, _managing_role(caller, project))
-
-
-def _managing_role(caller: Caller, project: Project) -> Role:
-    """A project is shared, backed up and removed by admins, and by the editor who created it."""
-    return "editor" if project.creator_id == caller.member.id else "admin"
-
-
 def ensure_first_project(backend: Backend, caller: Caller) -> None:
     """An agent that comes to an empty embedded server gets somewhere to write."""
     scope = caller.scope
@@ -128,11 +109,6 @@ def ensure_first_project(backend: Backend, caller: Caller) -> None:
             with suppress(Refusal):
                 _create(backend, caller, first)
         backend.first_folder = None
-
-
-def visible(backend: Backend, caller: Caller, name: str | None = None) -> list[pb.Project]:
-    request = pb.ListProjectsRequest(scope=caller.scope, project=name or "")
-    return list(backend.ingest.call(backend.ingest.stub.ListProjects, request).results)
 
 
 def _create(backend: Backend, caller: Caller, arguments: projects.Projects) -> projects.Project:

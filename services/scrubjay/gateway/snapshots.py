@@ -7,7 +7,7 @@ from scrubjay.api.history import Reversals
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend, request_id
 from scrubjay.gateway.messages import fields_of, require_page, to_request
-from scrubjay.gateway.projects import named_project
+from scrubjay.gateway.project_access import named_project
 from scrubjay.gateway.writes import in_step
 from scrubjay.rpc.v1 import history_pb2 as pb
 

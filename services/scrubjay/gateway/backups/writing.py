@@ -18,7 +18,7 @@ from scrubjay.catalog.values import batches, now
 from scrubjay.gateway.access import Caller
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups.cut import Cut, Part
-from scrubjay.gateway.projects import is_manager, require_manager
+from scrubjay.gateway.project_access import is_manager, require_manager
 from scrubjay.gateway.refusals import refusing_outages
 from scrubjay.rpc.v1.backup_pb2 import ReadBlobsRequest
 

@@ -22,7 +22,7 @@ from scrubjay.gateway.mcp.requests import Context, answer_tool, as_json
 from scrubjay.gateway.mcp.tools import hints
 from scrubjay.gateway.meter import NO_OPERATION
 from scrubjay.gateway.operations import Operations
-from scrubjay.gateway.projects import visible
+from scrubjay.gateway.project_access import visible
 from scrubjay.notes.lines import line_offsets
 from scrubjay.notes.tokens import fitting_length
 

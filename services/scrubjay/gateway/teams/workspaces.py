@@ -20,8 +20,8 @@ from scrubjay.catalog.values import new_id, now
 from scrubjay.gateway.access import DEFAULT_WORKSPACE, Caller, Membership
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.credentials import memberships
+from scrubjay.gateway.project_access import visible
 from scrubjay.gateway.projects import remove as remove_project
-from scrubjay.gateway.projects import visible
 from scrubjay.gateway.teams.audit import changing_access, record
 from scrubjay.notes.paths import slugify
 
