@@ -1,1 +1,1 @@
-"""Real servers for the tests and for `make cluster-up`. Not part of the installed package."""
+"""What the Makefile's targets run, and real servers for the tests. Not part of the installed package."""

@@ -7,11 +7,11 @@ import shutil
 import subprocess
 
 from devtools.install import SELECTIONS, install, program_in
-from devtools.project import DEMO, DEMO_HOME, ROOT
+from devtools.project import CLUSTER, DEMO, DEMO_HOME, ROOT
 
 _VENV = SELECTIONS["dev"].venv
 _BUILT = (".venv", ".venv-models", "dist", ".hypothesis", ".*_cache")
-_SOURCES = ("services", "devtools", "tests")
+_SOURCES = ("services", "devtools", "benchmarks", "tests")
 
 
 def _stop_demo() -> None:
@@ -22,14 +22,13 @@ def _stop_demo() -> None:
 
 
 def _remove_cluster() -> None:
-    folder = ROOT / ".cluster"
-    if folder.exists():
+    if CLUSTER.exists():
         install("dev")
         down = [str(program_in(_VENV, "python")), "-m", "devtools.cluster", "down"]
         subprocess.run(down, cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
         # For root, this can be a link to data outside the checkout.
-        shutil.rmtree((folder / "postgres").resolve(), ignore_errors=True)
-        shutil.rmtree(folder)
+        shutil.rmtree((CLUSTER / "postgres").resolve(), ignore_errors=True)
+        shutil.rmtree(CLUSTER)
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc  # type: ignore[import-un
 from devtools import postgres
 from devtools.processes import LOOPBACK, Launch, Process, answers, inherited, start_all, write_private
 from devtools.programs import Failure
+from devtools.project import CLUSTER
 from devtools.state import State
 from devtools.stores import Stores
 
@@ -183,7 +184,7 @@ def _is_serving(address: str) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m devtools.cluster", description=__doc__)
     parser.add_argument("action", choices=["up", "down"])
-    parser.add_argument("--folder", type=Path, default=Path(__file__).parent.parent / ".cluster")
+    parser.add_argument("--folder", type=Path, default=CLUSTER)
     arguments = parser.parse_args()
     folder: Path = arguments.folder
     folder.mkdir(parents=True, exist_ok=True)

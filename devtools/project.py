@@ -10,6 +10,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 LOCK = ROOT / "requirements.lock"
 MODELS_LOCK = ROOT / "requirements-models.lock"
+CLUSTER = ROOT / ".cluster"
 DEMO = ROOT / ".demo"
 DEMO_HOME = DEMO / "home"
 

@@ -9,7 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from devtools.project import ROOT
+
 PACKAGE = Path("scrubjay/rpc")
 
 
