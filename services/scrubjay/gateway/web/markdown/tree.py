@@ -120,11 +120,12 @@ def _give_ids_to_blocks(parent: Node) -> None:
 
 def _without_comments(body: Body) -> str:
     """Their line ends stay, so that every line keeps its number. A `%%` that nothing closes is text."""
-    source, prose = body.source, Prose(body.for_parser())
+    source = body.source
+    prose = Prose(body.for_parser() if b"%%" in source else "")
     kept, reached = [], 0
-    while (mark := prose.search(_COMMENT_MARK, source, reached)) and (
-        end := source.find(b"%%", mark.end())
-    ) >= 0:
+    while mark := prose.search(_COMMENT_MARK, source, reached):
+        if (end := source.find(b"%%", mark.end())) < 0:
+            break
         kept += [source[reached : mark.start()], b"\n" * source.count(b"\n", mark.start(), end)]
         reached = end + 2
     return b"".join([*kept, source[reached:]]).decode()
