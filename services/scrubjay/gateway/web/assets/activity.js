@@ -2,7 +2,7 @@
 
 import "./diffs.js";
 import { follow } from "./feed.js";
-import { notice, toast } from "./notices.js";
+import { toast, urgent } from "./notices.js";
 import { fill, send } from "./server.js";
 import { showTimes } from "./times.js";
 
@@ -76,7 +76,7 @@ async function goBack(form, button) {
     .catch((refusal) => ({ message: refusal.message, tone: "bad" }));
   form.ariaBusy = null;
   if (tone === "good") toast(message);
-  else commit.append(Object.assign(notice(message, tone), { role: "alert" }));
+  else commit.append(urgent(message, tone));
   refresh();
 }
 

@@ -1,6 +1,6 @@
 // What every page does. Templates ask for it with data attributes, since no script may be inline.
 
-import { notice, toast } from "./notices.js";
+import { toast, urgent } from "./notices.js";
 import { send } from "./server.js";
 import { showTimes } from "./times.js";
 
@@ -42,7 +42,7 @@ async function sendForm(form, button) {
   } catch (refusal) {
     form.ariaBusy = null;
     if (!form.matches(".stack")) return toast(refusal.message, "bad");
-    form.lastElementChild.before(Object.assign(notice(refusal.message, "bad"), { role: "alert" }));
+    form.lastElementChild.before(urgent(refusal.message));
   }
 }
 

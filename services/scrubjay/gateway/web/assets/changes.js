@@ -13,16 +13,6 @@ export function folderOf(path) {
   return path.split("/").slice(0, -1).join("/");
 }
 
-export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-export function button(label, onclick) {
-  return element("button", { type: "button", onclick }, label);
-}
-
 /** The server words some refusals for agents. */
 export function reason({ body, message }) {
   if (body?.error === "ALREADY_EXISTS" && body.file_path) return `${body.file_path} already exists. Choose another name.`;

@@ -1,6 +1,7 @@
 // The editor: keeps a draft, saves, and says in place what stood in the way.
 
-import { button, element, leaveFor, reason } from "./changes.js";
+import { leaveFor, reason } from "./changes.js";
+import { button, element } from "./elements.js";
 import { Drafts } from "./drafts.js";
 import { completeLinks } from "./link-completion.js";
 import { embedFiles } from "./embedding.js";

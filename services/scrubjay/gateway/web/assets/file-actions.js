@@ -1,7 +1,7 @@
 // Moves and deletes a note or a folder.
 
 import { folderOf, leaveFor, newId, reason, tellNews } from "./changes.js";
-import { notice } from "./notices.js";
+import { urgent } from "./notices.js";
 import { call } from "./server.js";
 import { offerUploads } from "./upload-dialog.js";
 
@@ -42,7 +42,7 @@ for (const form of document.querySelectorAll("form[data-action]")) {
     try {
       await ACTIONS[form.dataset.action](form.dataset, requestId, form);
     } catch (refusal) {
-      form.lastElementChild.before(Object.assign(notice(reason(refusal), "bad"), { role: "alert" }));
+      form.lastElementChild.before(urgent(reason(refusal)));
     }
     form.ariaBusy = null;
   });

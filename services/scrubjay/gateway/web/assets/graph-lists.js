@@ -1,6 +1,6 @@
 // The graph in words: its legend, its notes and a chosen note's links.
 
-import { element } from "./changes.js";
+import { element } from "./elements.js";
 
 const AT_ONCE = 100;
 

@@ -5,7 +5,7 @@ import { counted } from "./graph-lists.js";
 import { modelOf } from "./graph-model.js";
 import { addressOf, showPanel } from "./graph-panel.js";
 import { Picture } from "./graph-picture.js";
-import { notice } from "./notices.js";
+import { notice, urgent } from "./notices.js";
 import { call } from "./server.js";
 
 const part = (id) => document.getElementById(id);
@@ -18,7 +18,7 @@ function showInstead(element) {
   element.hidden = false;
 }
 
-const fail = (message) => showInstead(Object.assign(notice(message, "bad"), { role: "alert" }));
+const fail = (message) => showInstead(urgent(message));
 
 function layOut(picture) {
   const { notes, links } = picture;

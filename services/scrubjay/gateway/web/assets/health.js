@@ -1,6 +1,6 @@
 // Keeps the health page current while there is work pending, and loads the slower tidy report.
 
-import { notice } from "./notices.js";
+import { notice, urgent } from "./notices.js";
 import { fill } from "./server.js";
 
 const PAUSE = 2000;
@@ -22,7 +22,7 @@ async function loadTidy() {
     await refresh(tidy);
   } catch (refusal) {
     const again = Object.assign(document.createElement("button"), { textContent: "Try again", onclick: loadTidy });
-    tidy.replaceChildren(Object.assign(notice(refusal.message, "bad"), { role: "alert" }), again);
+    tidy.replaceChildren(urgent(refusal.message), again);
   }
 }
 

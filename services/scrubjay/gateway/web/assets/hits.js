@@ -1,6 +1,6 @@
 // Search as you type: what the search page and the top bar share.
 
-import { notice } from "./notices.js";
+import { urgent } from "./notices.js";
 import { fill } from "./server.js";
 
 const PAUSE = 70;
@@ -22,7 +22,7 @@ export function newestOnly(list) {
       await fill(list, address, { signal });
     } catch (refusal) {
       if (signal.aborted) return;
-      list.replaceChildren(Object.assign(notice(refusal.message, "bad"), { role: "alert" }));
+      list.replaceChildren(urgent(refusal.message));
     }
     said.textContent = list.querySelector("[data-summary]")?.textContent ?? "There are results below.";
     then?.();

@@ -1,6 +1,6 @@
 // Offers notes after `[[`. The focus stays in the text, as in a combobox.
 
-import { element } from "./changes.js";
+import { element } from "./elements.js";
 import { send } from "./server.js";
 import { type } from "./typing.js";
 

@@ -4,6 +4,11 @@ export function notice(text, tone) {
   return Object.assign(document.createElement("p"), { className: `notice ${tone}`, textContent: text });
 }
 
+/** A notice that a screen reader says at once. */
+export function urgent(text, tone = "bad") {
+  return Object.assign(notice(text, tone), { role: "alert" });
+}
+
 export function toast(text, tone = "good") {
   const shown = notice(text, tone);
   document.getElementById("toasts").replaceChildren(shown);

@@ -1,6 +1,6 @@
 // Keeps the preview in step with the text, with one request under way at a time.
 
-import { element } from "./changes.js";
+import { element } from "./elements.js";
 import { notice } from "./notices.js";
 import { send } from "./server.js";
 

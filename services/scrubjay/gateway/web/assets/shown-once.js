@@ -1,6 +1,6 @@
 // A dialog's form whose answer is a secret. It is in the page until the dialog closes, and never in an address.
 
-import { notice } from "./notices.js";
+import { urgent } from "./notices.js";
 import { fill } from "./server.js";
 
 async function showAnswer(form) {
@@ -13,7 +13,7 @@ async function showAnswer(form) {
     await fill(answer, form.getAttribute("action"), { method: "POST", body: new URLSearchParams(new FormData(form)) });
   } catch (refusal) {
     answer.remove();
-    return form.lastElementChild.before(Object.assign(notice(refusal.message, "bad"), { role: "alert" }));
+    return form.lastElementChild.before(urgent(refusal.message));
   } finally {
     form.ariaBusy = null;
   }

@@ -1,5 +1,6 @@
 // The sidebar's folders. Each is listed when it is opened, a page at a time.
 
+import { element } from "./elements.js";
 import { call } from "./server.js";
 
 const CONTROLS = "a, summary, button";
@@ -7,22 +8,17 @@ const tree = document.getElementById("tree");
 // The file or folder that the page is about. Only a file has an id.
 const here = document.querySelector(".crumbs")?.dataset ?? {};
 
-const make = (name, properties, ...children) => {
-  const element = Object.assign(document.createElement(name), properties);
-  element.append(...children);
-  return element;
-};
 const leadsHere = (path) => `${here.path}/`.startsWith(`${path}/`);
 
 function row({ kind, id, title, file_path: path }) {
   const name = (kind === "folder" ? path.split("/").pop() : title).slice(0, 300);
-  const label = make(kind === "folder" ? "summary" : "a", { title: name }, name);
+  const label = element(kind === "folder" ? "summary" : "a", { title: name }, name);
   if (path === here.path) label.ariaCurrent = "location";
-  if (kind !== "folder") return make("li", { path }, Object.assign(label, { href: `/n/${id}` }));
-  const list = make("ul");
-  const folder = make("details", { open: leadsHere(path) }, label, list);
+  if (kind !== "folder") return element("li", { path }, Object.assign(label, { href: `/n/${id}` }));
+  const list = element("ul");
+  const folder = element("details", { open: leadsHere(path) }, label, list);
   folder.addEventListener("toggle", () => load(list, path), { once: true });
-  return make("li", { path }, folder);
+  return element("li", { path }, folder);
 }
 
 /** The next step towards this page, which is shown even when it lies beyond the first page of a folder. */
@@ -37,7 +33,7 @@ async function load(list, path, page = 1, button = null) {
   if (list.ariaBusy) return;
   list.ariaBusy = "true";
   const asksFor = (next, words) => {
-    const item = make("li", {}, make("button", { onclick: () => load(list, path, next, item) }, words));
+    const item = element("li", {}, element("button", { onclick: () => load(list, path, next, item) }, words));
     return item;
   };
   const added = [];

@@ -1,6 +1,7 @@
 // Uploads files to a folder, one after another. A name that is taken waits for the person's choice.
 
-import { button, element, reason } from "./changes.js";
+import { reason } from "./changes.js";
+import { button, element } from "./elements.js";
 import { call } from "./server.js";
 import { isLocked, place, upload } from "./uploading.js";
 
