@@ -1,5 +1,6 @@
 """What the editor asks of the server."""
 
+import httpx
 import pytest
 
 from scrubjay.api.errors import Refusal
@@ -71,3 +72,15 @@ def test_the_editor_says_why_it_cannot_edit(site, project):
         page = site.get(f"/n/{project.call('read', identifier=path)['id']}/edit").text
         assert cause in page
         assert " readonly>" in page
+
+
+def test_the_preview_reads_frontmatter_as_deep_as_the_server_allows(new_home):
+    product = new_home(env={"SCRUBJAY_MAX_FRONTMATTER_DEPTH": "64"})
+    text = f"---\nnested: {'[' * 40}{']' * 40}\n---\nLeeks\n"
+    preview = httpx.post(
+        f"{product.url}/p/{product.new_project().id}/preview",
+        data={"text": text},
+        headers={"Authorization": f"Bearer {product.key}"},
+    ).text
+    assert "Leeks" in preview
+    assert "nested" not in preview

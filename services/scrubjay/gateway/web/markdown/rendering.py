@@ -38,7 +38,7 @@ class Rendered:
 
 def render_note(visit: Visit, path: str, text: str) -> Markup:
     """`text` is the whole file, saved or not. The page needs prose.css, and an element of class `prose`."""
-    head = read_head(path, text)
+    head = read_head(path, text, visit.settings.frontmatter_limits)
     first, *others = parts_of(text[head.body_offset :], head.body_line)
     rest = Markup('<p class="notice">This note is long. Lines after {:,} are not shown here.</p>')
     return render_part(visit, path, first).html + (rest.format(first.last) if others else "")
