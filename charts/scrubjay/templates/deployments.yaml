@@ -39,7 +39,7 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels: {{- include "scrubjay.selector" $it | nindent 14 }}
-      # The pause before the stop, and the 25 s that a process may take to drain.
+      # The pause before the stop, and the 22 s that a process may take to drain.
       terminationGracePeriodSeconds: 40
       {{- if $ca.secret }}
       # SSL_CERT_FILE replaces the public certificates, so both kinds go into one file.

@@ -20,8 +20,8 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class FilesEvent(_message.Message):
-    """"Look at these files." Sent on the subjects changed.<lane>, parsed.<lane> and embedded.<lane>,
-    where the lane is single or bulk. It carries ids only: the catalog says what there is to do.
+    """"Look at these files." Sent on the subjects changed, unread, parsed and embedded,
+    each followed by .single or .bulk. It carries ids only: the catalog says what there is to do.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
