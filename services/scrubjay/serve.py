@@ -180,7 +180,7 @@ class _Process:
         from scrubjay.gateway.gate import Gate
         from scrubjay.gateway.http_server import listen, serve_http, url_of
         from scrubjay.gateway.operations import Operations
-        from scrubjay.gateway.sign_in import signing_in
+        from scrubjay.gateway.sign_in.tokens import signing_in
         from scrubjay.gateway.teams.workspaces import ensure_default
 
         if not (administrator := self._once_catalog_answers(ensure_default)):

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrubjay.gateway.share_page import HEADERS, render
+from scrubjay.gateway.share_pages.page import HEADERS, render
 from scrubjay.notes.secrets import MASK
 from tests.support.secrets import KEY_LINES, TOKEN, key_block
 

@@ -7,8 +7,8 @@ import jwt
 import pytest
 from pydantic import ValidationError
 
-from scrubjay.gateway.issuer import InvalidToken, Issuer
-from scrubjay.gateway.oauth import challenge
+from scrubjay.gateway.sign_in.issuer import InvalidToken, Issuer
+from scrubjay.gateway.sign_in.oauth import challenge
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.settings import Settings
 from tests.support.issuer import new_key, running_issuer

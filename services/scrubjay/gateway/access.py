@@ -9,7 +9,7 @@ from typing import NamedTuple, get_args
 from scrubjay.api.accounts import Role
 from scrubjay.api.base import Rights
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.gateway.issuer import Identity
+from scrubjay.gateway.sign_in.issuer import Identity
 from scrubjay.rpc.v1.common_pb2 import Scope
 
 DEFAULT_WORKSPACE = "default"

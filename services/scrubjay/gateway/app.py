@@ -24,11 +24,11 @@ from scrubjay.gateway.guard import PROBES, Guard
 from scrubjay.gateway.mcp.server import connector_server, whole_server
 from scrubjay.gateway.mcp.sse import sse_routes
 from scrubjay.gateway.meter import count_turned_away, expect_calls
-from scrubjay.gateway.oauth import metadata_routes, note_lacking_scope
 from scrubjay.gateway.openapi import openapi_document
 from scrubjay.gateway.refusals import as_response
 from scrubjay.gateway.rest import rest_routes
-from scrubjay.gateway.share_links import share_routes
+from scrubjay.gateway.share_pages.routes import share_routes
+from scrubjay.gateway.sign_in.oauth import metadata_routes, note_lacking_scope
 from scrubjay.gateway.web.errors import refusal_page, wants_page
 from scrubjay.gateway.web.routes import web_routes
 from scrubjay.rpc.v1.common_pb2 import Scope

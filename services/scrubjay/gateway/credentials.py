@@ -13,7 +13,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.tables import keys, members, workspaces
 from scrubjay.catalog.values import SECOND, iso, now
 from scrubjay.gateway.access import Credential, Membership
-from scrubjay.gateway.issuer import Identity
+from scrubjay.gateway.sign_in.issuer import Identity
 
 KEY_PREFIX = "sj_"
 

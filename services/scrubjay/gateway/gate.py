@@ -23,7 +23,7 @@ from scrubjay.catalog.tables import keys, members, projects
 from scrubjay.gateway import credentials
 from scrubjay.gateway.access import Caller, Credential, Membership, agent_name
 from scrubjay.gateway.credentials import KEY_PREFIX, SignIn, Unknown, digest_of
-from scrubjay.gateway.sessions import Sessions
+from scrubjay.gateway.sign_in.sessions import Sessions
 from scrubjay.notes.paths import slugify
 from scrubjay.runtime.settings import Settings
 

@@ -18,9 +18,9 @@ from scrubjay.gateway.access import Caller
 from scrubjay.gateway.credentials import SignedOut, Unknown
 from scrubjay.gateway.gate import Gate
 from scrubjay.gateway.meter import count_turned_away, face_of
-from scrubjay.gateway.oauth import challenge
 from scrubjay.gateway.rate_limit import RateLimits
 from scrubjay.gateway.refusals import as_response, refusing_outages
+from scrubjay.gateway.sign_in.oauth import challenge
 from scrubjay.gateway.threads import in_thread
 from scrubjay.gateway.web.addresses import ASSETS, SIGN_IN, SIGN_IN_CALLBACK, SIGN_IN_START, SIGN_OUT
 from scrubjay.gateway.web.errors import refusal_page, wants_page

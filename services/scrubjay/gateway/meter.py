@@ -7,7 +7,7 @@ from starlette.requests import ClientDisconnect
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.operations import TOOLS
 from scrubjay.gateway.credentials import Unknown
-from scrubjay.gateway.oauth import mcp_path_of
+from scrubjay.gateway.sign_in.oauth import mcp_path_of
 from scrubjay.runtime.measuring import UNAUTHENTICATED, Meter
 from scrubjay.runtime.metrics import OPERATION_SECONDS, OPERATIONS
 

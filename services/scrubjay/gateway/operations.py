@@ -22,7 +22,6 @@ from scrubjay.gateway import (
     recall,
     remembering,
     snapshots,
-    tickets,
     tidying,
     writes,
 )
@@ -31,6 +30,7 @@ from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.backups import accounts, rebuilding, restoring, writing
 from scrubjay.gateway.refusals import refusing_outages
 from scrubjay.gateway.schemas import schema_report
+from scrubjay.gateway.sign_in import tickets
 from scrubjay.gateway.teams import audit, keys, members, shares, visibility, workspaces
 from scrubjay.notes.paths import slugify
 

@@ -18,10 +18,10 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.gateway.access import Caller, agent_name
 from scrubjay.gateway.backend import Backend
 from scrubjay.gateway.meter import METER
-from scrubjay.gateway.oauth import note_lacking_scope
 from scrubjay.gateway.operations import Operations
 from scrubjay.gateway.projects import ensure_first_project
 from scrubjay.gateway.refusals import refusing_outages
+from scrubjay.gateway.sign_in.oauth import note_lacking_scope
 from scrubjay.gateway.threads import in_thread
 from scrubjay.runtime.errors import Unavailable
 

@@ -14,8 +14,8 @@ from cachetools import TTLCache, cached
 from scrubjay.api.addresses import is_confidential
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.sign_in import MCP_PATH
-from scrubjay.gateway.oauth import scopes
-from scrubjay.gateway.signing_keys import FAILURES, client_for, discover
+from scrubjay.gateway.sign_in.oauth import scopes
+from scrubjay.gateway.sign_in.signing_keys import FAILURES, client_for, discover
 from scrubjay.gateway.web.addresses import SIGN_IN_CALLBACK
 from scrubjay.runtime.settings import Settings
 

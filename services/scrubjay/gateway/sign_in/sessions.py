@@ -18,7 +18,7 @@ from scrubjay.catalog.values import SECOND, now
 from scrubjay.gateway import credentials
 from scrubjay.gateway.access import Credential
 from scrubjay.gateway.credentials import SignedOut, SignIn, digest_of, new_secret
-from scrubjay.gateway.issuer import Identity
+from scrubjay.gateway.sign_in.issuer import Identity
 from scrubjay.runtime.settings import Settings
 
 _HOUR = 3600 * SECOND

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrubjay.api.sign_in import MCP_PATHS
-from scrubjay.gateway.oauth import RIGHTS, scope_of
+from scrubjay.gateway.sign_in.oauth import RIGHTS, scope_of
 from scrubjay.runtime.settings import Settings
 
 _CLOCK_SKEW_SECONDS = 10
@@ -33,7 +33,7 @@ class Issuer:
     """Only for settings that name one. PyJWT is imported late, since most servers never need it."""
 
     def __init__(self, settings: Settings) -> None:
-        from scrubjay.gateway.signing_keys import SigningKeys
+        from scrubjay.gateway.sign_in.signing_keys import SigningKeys
 
         self._settings = settings
         self._keys = SigningKeys(settings.oidc_issuer, settings.oidc_keys_seconds)
@@ -57,7 +57,7 @@ class Issuer:
     def _claims(self, token: str) -> dict[str, Any]:
         import jwt
 
-        from scrubjay.gateway.signing_keys import ALGORITHMS
+        from scrubjay.gateway.sign_in.signing_keys import ALGORITHMS
 
         try:
             # These two checks spare the issuer a request. The header's jku, x5u and jwk are never read.

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import nh3
 
 from scrubjay.gateway.markup import FORMATTING_TAGS, WEB_ADDRESS, is_too_deep
-from scrubjay.gateway.share_markdown import public_html
+from scrubjay.gateway.share_pages.markdown import public_html
 from scrubjay.notes.head import read_head
 from scrubjay.notes.lines import BOM, storable, with_newline
 from scrubjay.notes.secrets import mask

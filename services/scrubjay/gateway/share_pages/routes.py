@@ -11,7 +11,7 @@ from scrubjay.gateway.credentials import digest_of
 from scrubjay.gateway.meter import METER
 from scrubjay.gateway.rate_limit import RateLimits
 from scrubjay.gateway.refusals import refusing_outages
-from scrubjay.gateway.share_page import HEADERS, render
+from scrubjay.gateway.share_pages.page import HEADERS, render
 from scrubjay.gateway.teams.shares import shared_note
 from scrubjay.gateway.threads import in_thread
 

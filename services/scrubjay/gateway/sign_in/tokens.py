@@ -7,8 +7,8 @@ from functools import partial
 from scrubjay.catalog.database import Catalog
 from scrubjay.gateway.access import Credential
 from scrubjay.gateway.credentials import SignIn, Unknown, digest_of
-from scrubjay.gateway.issuer import Identity, InvalidToken, Issuer
-from scrubjay.gateway.oauth import RIGHTS
+from scrubjay.gateway.sign_in.issuer import Identity, InvalidToken, Issuer
+from scrubjay.gateway.sign_in.oauth import RIGHTS
 from scrubjay.gateway.teams.joining import members_for
 from scrubjay.runtime.settings import Settings
 

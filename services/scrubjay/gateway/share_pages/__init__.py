@@ -1,0 +1,1 @@
+"""What a share link shows to anyone. `teams.shares` makes and ends the links."""
