@@ -3,7 +3,7 @@
 import re
 
 from scrubjay.notes.head import read_head
-from scrubjay.notes.lines import BOM, with_newline
+from scrubjay.notes.lines import normalised
 from scrubjay.notes.link_syntax import fits_wikilink
 from scrubjay.notes.paths import digest
 from scrubjay.notes.yaml_writer import quoted
@@ -34,7 +34,6 @@ def source_checksum(note: str) -> object:
 
 
 def is_as_written(note: str) -> bool:
-    """Git or an editor may have changed its line ends."""
-    note = with_newline(note.removeprefix(BOM), "\n")
+    note = normalised(note)
     seal = _SEAL.search(note)
     return seal is not None and seal[1] == digest(_SEAL.sub("", note, count=1), 32)

@@ -18,7 +18,8 @@ from scrubjay.notes.tables import Row, csv_rows
 
 # What would be a heading, or would hide the next one: a fence or an HTML block.
 _STRUCTURE = re.compile(r"^( {0,3})(?=#{1,6}(?:\s|$)|```|~~~|<[A-Za-z!?/]|(?:=+|-+)[ \t]*$)", re.MULTILINE)
-_MARKUP = re.compile(r"[\\`*_\[\]<#&~]")
+# Less than a link's label escapes, as a secret must keep its shape to be masked. So `_` stays inside a word.
+_MARKUP = re.compile(r"[\\`*\[\]<#&~]|(?<![^\W_])_|_(?![^\W_])")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\ufeff\ufffe\ud800-\udfff]")
 _BREAKS = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 # Empty rows add nothing to search, but are quoted.
@@ -31,14 +32,8 @@ def literal(text: str) -> str:
 
 def part(title: str, text: str) -> str:
     """One page, slide or sheet."""
-    heading = " ".join(_CONTROLS.sub(" ", title).split())
-    return f"## {_MARKUP.sub(_escaped, heading)}\n\n{literal(text).strip(chr(10))}".rstrip() + "\n\n"
-
-
-def _escaped(markup: re.Match[str]) -> str:
-    # Inside a word it is no markup, and a secret must keep its shape to be masked.
-    around = markup.string[max(0, markup.start() - 1) : markup.end() + 1]
-    return markup[0] if re.fullmatch(r"[^\W_]_[^\W_]", around) else f"\\{markup[0]}"
+    heading = _MARKUP.sub(r"\\\g<0>", " ".join(_CONTROLS.sub(" ", title).split()))
+    return f"## {heading}\n\n{literal(text).strip(chr(10))}".rstrip() + "\n\n"
 
 
 def document_passages(format: Format | None, text: str, head: Head) -> list[Passage]:

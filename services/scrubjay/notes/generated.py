@@ -6,7 +6,7 @@ or links. Once anybody edits it, it is a note like any other.
 
 import re
 
-from scrubjay.notes.lines import BOM, with_newline
+from scrubjay.notes.lines import normalised
 from scrubjay.notes.paths import digest, fold
 
 INDEX, LOG = "index.md", "log.md"
@@ -37,5 +37,4 @@ def was_generated(text: str) -> bool:
 
 
 def _seal_of(text: str) -> str:
-    """Git and editors change line ends and the byte-order mark unasked, and that is no edit."""
-    return digest(with_newline(text.lstrip(BOM), "\n").rstrip(), 16)
+    return digest(normalised(text).rstrip(), 16)

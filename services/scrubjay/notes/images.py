@@ -1,14 +1,10 @@
 """Which files are images, and how a note embeds one. What is in them is for `notes.pixels`."""
 
-import re
-
-from scrubjay.notes.link_syntax import encode_destination
+from scrubjay.notes.link_syntax import markdown_link
 
 EXTENSIONS = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 # Of a note that is an image's caption.
 CAPTION_TYPE = "image"
-
-_MARKUP = re.compile(r"[\\\[\]<>`*_~&]")
 
 
 def is_image(path: str) -> bool:
@@ -17,8 +13,7 @@ def is_image(path: str) -> bool:
 
 def embed(alt_text: str, relative_path: str) -> str:
     """Standard Markdown, which every viewer shows and a move repairs."""
-    label = _MARKUP.sub(r"\\\g<0>", " ".join(alt_text.split()))
-    return f"![{label}]({encode_destination(relative_path, '', in_angles=False)})"
+    return f"!{markdown_link(alt_text, relative_path)}"
 
 
 def has_embed(text: str, relative_path: str) -> bool:

@@ -21,6 +21,11 @@ def with_newline(text: str, newline: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", newline)
 
 
+def normalised(text: str) -> str:
+    """Without what git and editors change unasked: the line ends' style and the byte-order mark."""
+    return with_newline(text.lstrip(BOM), "\n")
+
+
 def newline_of(text: str) -> str:
     """The file's own line ending: its first."""
     match = LINE_END.search(text)

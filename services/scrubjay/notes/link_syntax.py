@@ -22,6 +22,11 @@ _END_OF_WIKI_TARGET = re.compile(r"#|\\?\|")
 _BREAKS_WIKILINK = re.compile(r"[#|\r\n]|\[\[|\]\]|\A[\s\[]|[\s\]\\]\Z")
 _NEEDS_ESCAPE = re.compile(r"""[\s\x00-\x1f\x7f%#?&:<>()\[\]|\\"`]""")
 _NEEDS_ESCAPE_IN_ANGLES = re.compile(r"\A | \Z|[\x00-\x1f\x7f%#?:<>|\\`]|&(?=#?\w+;)")
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)"
+    # Mathematics, comments, highlights, tags, footnotes and block ids, as Obsidian has them.
+    r"|\$|%(?=%)|(?<=%)%|=(?==)|(?<==)=|(?<!\S)[#^]"
+)
 _ESCAPED_NON_ASCII = re.compile(r"%[89A-Fa-f][0-9A-Fa-f]")
 
 
@@ -74,3 +79,16 @@ def encode_destination(target: str, old: str, *, in_angles: bool) -> str:
         return quote(target)
     unsafe = _NEEDS_ESCAPE_IN_ANGLES if in_angles else _NEEDS_ESCAPE
     return unsafe.sub(lambda found: quote(found[0]), target)
+
+
+def escaped(words: str) -> str:
+    """On one line, and read as nothing but text."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))
+
+
+def destination(path: str) -> str:
+    return encode_destination(path, "", in_angles=False)
+
+
+def markdown_link(words: str, path: str) -> str:
+    return f"[{escaped(words)}]({destination(path)})"

@@ -77,7 +77,7 @@ def spellings(source_path: str, target_path: str, link: Link) -> list[str]:
     forms = [target_path] if is_note(link.target) else [without_note_extension(target_path), target_path]
     candidates = []
     for path in forms:
-        relative = _relative_path(source_path, path)
+        relative = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source_path}"))
         dotted = relative if _is_relative(relative) else f"./{relative}"
         if link.target.startswith("/"):
             candidates += [f"/{path}"]
@@ -100,12 +100,3 @@ def suffixes(path: str) -> list[str]:
     """From the bare name to the whole path."""
     segments = path.split("/")
     return ["/".join(segments[-count:]) for count in range(1, len(segments) + 1)]
-
-
-def _relative_path(source_path: str, target_path: str) -> str:
-    here = source_path.split("/")[:-1]
-    *there, name = target_path.split("/")
-    shared = 0
-    while shared < min(len(here), len(there)) and here[shared] == there[shared]:
-        shared += 1
-    return "/".join([*[".."] * (len(here) - shared), *there[shared:], name])

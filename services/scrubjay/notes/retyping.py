@@ -1,12 +1,12 @@
 """Puts what was typed in an editor into a file, whose line endings and byte-order mark it never shows."""
 
-from scrubjay.notes.lines import BOM, newline_of, storable, with_newline
+from scrubjay.notes.lines import BOM, newline_of, normalised, storable, with_newline
 from scrubjay.notes.merge import line_edits, merge
 
 
 def as_shown(text: str) -> str:
     """What a browser's textarea holds when given this text."""
-    return storable(with_newline(text.lstrip(BOM), "\n"))
+    return storable(normalised(text))
 
 
 def settled(base: str, winner: str, loser: str) -> str:

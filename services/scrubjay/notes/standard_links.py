@@ -12,7 +12,8 @@ from scrubjay.notes.lines import Splice, splice
 from scrubjay.notes.link_syntax import (
     RELATION_TITLE,
     Link,
-    encode_destination,
+    destination,
+    escaped,
     markdown_link_type,
     wiki_target_span,
 )
@@ -23,11 +24,6 @@ from scrubjay.notes.property_links import replace_property_links
 # The path from the root that a link leads to, if it leads anywhere.
 Resolve = Callable[[Link], str | None]
 
-_MARKUP = re.compile(
-    r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)"
-    # Mathematics, comments, highlights, tags, footnotes and block ids, as Obsidian has them.
-    r"|\$|%(?=%)|(?<=%)%|=(?==)|(?<==)=|(?<!\S)[#^]"
-)
 # A label is Markdown already. Its escapes and its code stay.
 _ENDS_LABEL = re.compile(r"(\\.|`[^`]*`)|[\[\]|`\\]", re.DOTALL)
 PICTURE = re.compile(r"\.(?:avif|bmp|gif|ico|jpe?g|png|svg|webp)\Z", re.IGNORECASE)
@@ -55,15 +51,6 @@ class Wikilink(NamedTuple):
     def words(self) -> str:
         """What Obsidian shows for a link with no label."""
         return " > ".join(filter(None, [self.target, *self.fragment.split("#")]))
-
-
-def escaped(words: str) -> str:
-    """On one line, and read as nothing but text."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))
-
-
-def destination(path: str) -> str:
-    return encode_destination(path, "", in_angles=False)
 
 
 def with_standard_links(path: str, text: str, resolve: Resolve) -> str:

@@ -15,10 +15,10 @@ from scrubjay.api.journal import Revision
 from scrubjay.client.sync.names import join, name_of, parents
 from scrubjay.notes.generated import INDEX, LOG, has_page_name
 from scrubjay.notes.head import Head
+from scrubjay.notes.link_syntax import escaped, markdown_link
 from scrubjay.notes.masked import mask_path
 from scrubjay.notes.paths import fold, is_note, parent_of
 from scrubjay.notes.secrets import mask
-from scrubjay.notes.standard_links import destination, escaped
 
 MOST_LOG_ENTRIES = 500
 _LONGEST_WORDS = 200
@@ -149,7 +149,7 @@ def _section(heading: str, entries: list[str]) -> str:
 
 
 def _link(words: str, folder: str, path: str) -> str:
-    return f"[{escaped(words)}]({destination(_inside(folder, path))})"
+    return markdown_link(words, _inside(folder, path))
 
 
 def _inside(folder: str, path: str) -> str:

@@ -17,7 +17,7 @@ from scrubjay.client.sync.names import is_within, parents
 from scrubjay.notes.encoding import plain_text
 from scrubjay.notes.generated import has_page_name, sealed, was_generated
 from scrubjay.notes.head import read_head
-from scrubjay.notes.lines import BOM, with_newline
+from scrubjay.notes.lines import normalised
 from scrubjay.notes.paths import fold, is_note, parent_of
 from scrubjay.transfer.current import bytes_of, files_after, in_parallel, journal
 from scrubjay.transfer.disk import Report, no_report
@@ -78,7 +78,7 @@ def survey(
         text = plain_text(b"".join(bytes_of(remote, project_id, file))) if is_note(key) else ""
         head = read_head(file.file_path, text)
         listing = None if head.generated else Listed.of(file.id, file.file_path, head)
-        return listing, with_newline(text.lstrip(BOM), "\n") if has_page_name(key) else ""
+        return listing, normalised(text) if has_page_name(key) else ""
 
     found = dict(zip(files, in_parallel(read, files, report, "Read"), strict=True))
     reach = {fold(folder) for folder in remote.call(WHOAMI, WHOAMI.arguments()).folders} or {""}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import glob
-import re
 from dataclasses import replace
 from posixpath import basename
 
@@ -12,13 +11,12 @@ from scrubjay.api.reading import LIST, Listing
 from scrubjay.gateway.web.visit import Visit
 from scrubjay.notes.generated import INDEX, LOG
 from scrubjay.notes.head import read_head
-from scrubjay.notes.link_syntax import Link, encode_destination, fits_wikilink
+from scrubjay.notes.link_syntax import Link, fits_wikilink, markdown_link
 from scrubjay.notes.names import spellings
 from scrubjay.notes.paths import fold, without_note_extension
 from scrubjay.notes.resolving import Resolver
 
 _MOST = 8
-_MARKUP = re.compile(r"[\\\[\]`*_<]")
 
 
 def suggestions(visit: Visit, source: str, typed: str) -> list[dict[str, str]]:
@@ -58,8 +56,7 @@ def _link(source: str, path: str, namesakes: Listing) -> str:
             return f"[[{target}]]"
     if fits_wikilink(path):
         return f"[[{path}]]"
-    label = _MARKUP.sub(r"\\\g<0>", _stem(path))
-    return f"[{label}]({encode_destination(f'/{path}', '', in_angles=False)})"
+    return markdown_link(_stem(path), f"/{path}")
 
 
 def _files(visit: Visit, pattern: str) -> Listing:

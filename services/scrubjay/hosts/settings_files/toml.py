@@ -24,9 +24,7 @@ _TABLE = re.compile(
     r"(?:^\r?\n)?^(?P<header>[ \t]*\[.*\n?)(?:(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]*[^\s#\[].*\n?)*", re.MULTILINE
 )
 
-
-def loads(text: str) -> Any:
-    return tomllib.loads(text)
+loads = tomllib.loads
 
 
 def with_value(text: str, keys: Keys, value: Any) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from scrubjay.notes.frontmatter import read_frontmatter
-from scrubjay.notes.lines import BOM, with_newline
+from scrubjay.notes.lines import normalised
 from scrubjay.notes.paths import digest, is_note, without_note_extension
 from scrubjay.notes.yaml_values import members
 from scrubjay.transfer.importers.draft import Draft, pieces, safe_name
@@ -63,7 +63,7 @@ def drafts_of(record: Record) -> Iterator[Draft | BadRecord]:
 def _document(project: Draft, document: Fields) -> Draft:
     """A Markdown file is the user's own note, so its frontmatter, observations and links stay live."""
     file_name = line_of(document.get("filename")) or "Untitled"
-    text = with_newline(text_of(document["content"]).removeprefix(BOM), "\n")
+    text = normalised(text_of(document["content"]))
     title = without_note_extension(file_name)
     properties, own = _properties(title, "document", project.name, document), ""
     key = f"{project.key} {line_of(document.get('uuid')) or (file_name, digest(text))}"

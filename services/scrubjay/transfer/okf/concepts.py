@@ -10,7 +10,7 @@ from scrubjay.client.sync.names import join, name_of
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.generated import has_page_name
 from scrubjay.notes.head import read_head
-from scrubjay.notes.lines import BOM, splice, with_newline
+from scrubjay.notes.lines import normalised, splice
 from scrubjay.notes.paths import fold, is_note, parent_of, without_note_extension
 from scrubjay.notes.properties import set_properties
 from scrubjay.notes.standard_links import Resolve, with_standard_links
@@ -36,7 +36,7 @@ def bundle_paths(paths: Collection[str]) -> dict[str, str]:
 
 def concept_text(path: str, text: str, resolve: Resolve) -> tuple[str, str | None]:
     """With a `type` and a `title`, and why its frontmatter became part of its body, if it did."""
-    text = with_standard_links(path, with_newline(text.lstrip(BOM), "\n"), resolve)
+    text = with_standard_links(path, normalised(text), resolve)
     head = read_head(path, text)
     needed: dict[str, Any] = {"title": head.title} if head.properties.get("title") is None else {}
     own_type = head.properties.get("type")
