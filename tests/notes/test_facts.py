@@ -1,11 +1,12 @@
 """Reading, writing and rewriting one fact in a note's text."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scrubjay.api.since import parse_expiry
 from scrubjay.notes import fact_changes
 from scrubjay.notes.claims import Claims, claims_of_note
 from scrubjay.notes.days import Days
@@ -261,6 +262,12 @@ def test_malformed_dates_are_named(text):
 )
 def test_a_ttl_counts_from_the_first_day(ttl, end):
     assert str(end_after(ttl, date(2026, 1, 31))) == end
+
+
+@pytest.mark.parametrize("unit", ["s", "secs", "second", "min", "mins", "h", "hours", "d", "days", "w"])
+def test_a_ttl_takes_the_units_of_an_expiry(unit):
+    span, start = f"86400 {unit}", datetime(2026, 1, 31, tzinfo=UTC)
+    assert end_after(span, start.date()) == parse_expiry(span, start).date()
 
 
 @pytest.mark.parametrize("ttl", ["30", "0d", "-1d", "5m", "999999999y", "soon"])

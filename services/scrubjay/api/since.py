@@ -25,8 +25,8 @@ def parse_since(text: str | None, now: datetime, argument: str = "since") -> dat
     words = " ".join(text.lower().split())
     if words in ("today", "yesterday"):
         return now.replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=words == "yesterday")
-    if (span := _SPAN.fullmatch(words)) and span[2] in _HOURS:
-        return now - min(timedelta(hours=int(span[1] or 1) * _HOURS[span[2]]), now - beginning)
+    if (span := _span(words)) is not None:
+        return now - min(span, now - beginning)
     try:
         moment = datetime.fromisoformat(text.strip())
     except ValueError:
@@ -40,16 +40,16 @@ def parse_expiry(text: str, now: datetime) -> datetime | None:
     if words == "never":
         return None
     with suppress(ValueError, OverflowError):
-        if (
-            (span := _SPAN.fullmatch(words))
-            and span[2] in _HOURS
-            and words[0].isdigit()
-            and "ago" not in words
-        ):
-            moment = now + timedelta(hours=int(span[1]) * _HOURS[span[2]])
+        if (span := _span(words)) is not None and words[0].isdigit() and "ago" not in words:
+            moment = now + span
         else:
             moment = datetime.fromisoformat(text.strip())
         moment = moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)
         if now < moment and moment.year < 9999:
             return moment
     raise Refusal(Code.INVALID_ARGUMENT, f"expires is {text!r}, which is no time in the future. {EXPIRES}")
+
+
+def _span(words: str) -> timedelta | None:
+    found = _SPAN.fullmatch(words)
+    return timedelta(hours=int(found[1] or 1) * _HOURS[found[2]]) if found and found[2] in _HOURS else None

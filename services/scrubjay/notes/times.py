@@ -19,16 +19,11 @@ _QUALIFIER = re.compile(
     r"""|:"(?P<quoted>[^"]{1,40})"|:(?P<bare>\S{1,40}))(?:\s+|\Z)"""
 )
 _RANGE = re.compile(r"([\[(]?)([^\[\]()]*?)(?:,|\.\.| to )([^\[\]()]*)([\])]?)")
-_SPAN = re.compile(r"(\d{1,9}) ?([a-z]*)")
-_UNITS = {
-    "seconds": "s sec second seconds",
-    "minutes": "min minute minutes",
-    "hours": "h hour hours",
-    "days": "d day days",
-    "weeks": "w week weeks",
-    "months": "mo month months",
-    "years": "y year years",
-}
+_SPAN = re.compile(r"(\d{1,9}) ?([a-z]+?)?s?")
+# The units of `api.since`, which this package may not import. Here months and years follow the calendar.
+_UNITS = {"s": "seconds", "sec": "seconds", "min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_UNITS |= {"mo": "months", "y": "years"}
+_UNITS |= {unit.removesuffix("s"): unit for unit in _UNITS.values()}
 _MONTHS = "january february march april may june july august september october november december"
 MONTH_NAMES = _MONTHS.split()
 _MONTH_NUMBERS = {name[:n]: number for number, name in enumerate(MONTH_NAMES, 1) for n in (3, 4, 9)}
@@ -95,7 +90,7 @@ def range_named(text: str, argument: str) -> Days:
 def end_after(ttl: str, start: date | None) -> date:
     """Facts hold for whole days, so a span of hours lasts to the end of the day in which it runs out."""
     span = _SPAN.fullmatch(ttl.strip().lower())
-    unit = next((name for name, forms in _UNITS.items() if span and span[2] in forms.split()), None)
+    unit = span and _UNITS.get(span[2])
     with suppress(OverflowError, ValueError):
         if span and unit in ("months", "years") and int(span[1]):
             first = start or today()
