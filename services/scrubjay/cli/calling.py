@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import itertools
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -13,12 +12,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.output import say
+from scrubjay.cli.output import note
 
 if TYPE_CHECKING:
     from scrubjay.api.base import A, Operation, R
     from scrubjay.api.projects import Project
     from scrubjay.client.sdk import Client
+    from scrubjay.client.sockets import Server
 
 
 def not_blank(param: typer.CallbackParam, value: str | None) -> str | None:
@@ -37,6 +37,7 @@ WorkspaceOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
+_AGENT = "command line"
 _is_for_cloud = ContextVar("is_for_cloud", default=False)
 
 
@@ -52,12 +53,20 @@ def client() -> Client:
     from scrubjay.client.sdk import Client
 
     if _is_for_cloud.get():
-        return Client(agent="command line", find_server=cloud_server)
-    return connect(agent="command line")
+        return Client(agent=_AGENT, find_server=cloud_server)
+    return connect(agent=_AGENT)
 
 
 def call(operation: Operation[A, R], **arguments: object) -> R:
     return client().call(operation, operation.arguments.parse(arguments))
+
+
+def call_on(find_server: Callable[[], Server], operation: Operation[A, R], **arguments: object) -> R:
+    """One call to that server, wherever this command's others go."""
+    from scrubjay.client.sdk import Client
+
+    with Client(agent=_AGENT, find_server=find_server) as once:
+        return once.call(operation, operation.arguments.parse(arguments))
 
 
 def all_projects(name: str | None = None, workspace: str | None = None) -> Iterator[Project]:
@@ -68,7 +77,7 @@ def all_projects(name: str | None = None, workspace: str | None = None) -> Itera
     for page in itertools.count(1):
         listed = call(PROJECT, command="list", project=name, workspace=workspace, page=page)
         for warning in listed.warnings if page == 1 and not name else ():
-            say(f"Note: {warning}", sys.stderr)
+            note(warning)
         yield from (project for project in listed.results if isinstance(project, Project))
         if not listed.has_more:
             return

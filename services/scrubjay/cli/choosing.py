@@ -1,4 +1,4 @@
-"""The project that a command reads as a whole."""
+"""The project that a command takes as a whole."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import typer
 
 from scrubjay.cli import copying, history, keys, login, shares, snapshots, syncing, teams
-from scrubjay.cli.calling import JsonOption, use_cloud
+from scrubjay.cli.calling import JsonOption, call_on, use_cloud
 from scrubjay.cli.output import show
 
 app = typer.Typer(help="Work with a team server.", no_args_is_help=True, callback=use_cloud)
@@ -29,10 +29,8 @@ def set_default_workspace(name: teams.WorkspaceName, as_json: JsonOption = False
     """Choose the workspace that a bare project name means, for the saved login."""
     from scrubjay.api.accounts import WHOAMI
     from scrubjay.client.connection import choose_workspace, cloud_server
-    from scrubjay.client.sdk import Client
 
     # Not asked from within the last choice, which may be gone.
-    with Client(find_server=lambda: replace(cloud_server(), workspace=""), agent="command line") as client:
-        account = client.call(WHOAMI, WHOAMI.arguments.parse({"workspace": name}))
+    account = call_on(lambda: replace(cloud_server(), workspace=""), WHOAMI, workspace=name)
     choose_workspace(account.workspace)
     show(account, as_json)

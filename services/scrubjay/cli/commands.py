@@ -63,7 +63,7 @@ SECTIONS = {
         Entry("doctor", "doctor", "Compare blobs, catalog, indexes and bound folders."),
         Entry("mend", "doctor", "Store again the blobs that `doctor` finds missing."),
         Entry("reindex", "health", "Rebuild what is derived from the files."),
-        Entry("reset", "backups", "Drop what is derived from the files, and build it anew."),
+        Entry("reset", "resetting", "Drop what is derived from the files, and build it anew."),
         Entry("inspect", "inspect", "Look inside search."),
         Entry("model", "health", "Manage the models' files."),
     ],
@@ -77,7 +77,7 @@ SECTIONS = {
     "Team server": [
         Entry("cloud", "cloud", "Sign in to a team server, and sync folders with it."),
         Entry("prune", "prune", "Delete from a team project what its folder now ignores."),
-        Entry("resync", "backups", "Make every synced folder compare its files afresh."),
+        Entry("resync", "resetting", "Make every synced folder compare its files afresh."),
     ],
     "Administration": [
         Entry("workspace", "teams", "Create, list and remove workspaces."),

@@ -12,7 +12,7 @@ import typer
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption
-from scrubjay.cli.output import note, one_line, say, say_json
+from scrubjay.cli.output import note, one_line, say, say_json, tell
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
@@ -47,10 +47,7 @@ def list_settings(as_json: JsonOption = False) -> None:
 def get(name: Annotated[str, typer.Argument(autocompletion=_names)], as_json: JsonOption = False) -> None:
     """Print one setting's value, unless it is a secret."""
     setting = _config().setting(name)
-    if as_json:
-        say_json(setting._asdict())
-    else:
-        say(setting.as_text())
+    tell(setting.as_text(), as_json, setting._asdict())
 
 
 @app.command("set")

@@ -9,7 +9,8 @@ from typing import Annotated, cast
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption, all_projects, call, or_default, visible
+from scrubjay.cli.calling import JsonOption, call, visible
+from scrubjay.cli.choosing import one_project
 from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.team_folders import binding, chosen, only, real, team_folder
 from scrubjay.cli.transfers import Folder, NameOption, finish, running
@@ -102,12 +103,10 @@ def upload(
     if create_project and project and not visible(project):
         if dry_run:
             raise Refusal(Code.NOT_FOUND, f"There is no project {project} yet, and a dry run creates none.")
-        found = cast("list[Project]", call(PROJECT, command="create", name=project).results)
+        [found] = cast("list[Project]", call(PROJECT, command="create", name=project).results)
     else:
-        found = list(all_projects(or_default(project) if project is None else project))
-    if len(found) != 1:
-        raise Refusal(Code.INVALID_ARGUMENT, "Say which project, with --project NAME.")
+        found = one_project(project)
     folder, name = (path, "") if path.is_dir() else (path.parent, path.name)
-    with running(target := team_folder(found[0], folder)):
+    with running(target := team_folder(found, folder)):
         report = one_way.upload(target, name, on_conflict, dry_run)
     finish([report], as_json)

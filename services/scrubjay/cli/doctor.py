@@ -5,13 +5,13 @@ from __future__ import annotations
 import hashlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, call, client
-from scrubjay.cli.output import show
+from scrubjay.cli.output import show, tell
 
 app = typer.Typer()
 
@@ -43,7 +43,6 @@ def mend(
     import tempfile
 
     from scrubjay.api.doctor import DOCTOR
-    from scrubjay.api.health import Done
     from scrubjay.client.sync.files import Chunks
     from scrubjay.transfer.contents import blobs_in
 
@@ -54,21 +53,22 @@ def mend(
         raise Refusal(Code.UNAVAILABLE, unchecked.problem)
     lost = {(each.project, each.checksum) for each in findings if each.kind == "blob"}
     total = len(lost)
+
+    def store(checksum: str, file: BinaryIO) -> None:
+        for name in [name for name, wanted in lost if wanted == checksum]:
+            if client().upload(name, Chunks(file)).checksum == checksum:
+                lost.remove((name, checksum))
+
     for path in filter(Path.is_file, [copies, *copies.rglob("*")] if lost else []):
         with suppress(OSError), path.open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256").hexdigest()
-            for blob in [blob for blob in lost if blob[1] == checksum]:
-                if client().upload(blob[0], Chunks(file)).checksum == checksum:
-                    lost.remove(blob)
+            store(hashlib.file_digest(file, "sha256").hexdigest(), file)
     for member in blobs_in(copies, {checksum for _, checksum in lost if checksum}):
         with tempfile.TemporaryFile() as copy:
             copy.writelines(member.chunks)
-            for blob in [blob for blob in lost if blob[1] == member.name]:
-                if client().upload(blob[0], Chunks(copy)).checksum == member.name:
-                    lost.remove(blob)
+            store(member.name, copy)
     if lost:
         message = (
             f"Mended {total - len(lost)} of {total} blobs. {copies} has no copy of the rest. Try a backup."
         )
         raise Refusal(Code.NOT_FOUND, message)
-    show(Done(message=f"Blobs mended: {total}."), as_json)
+    tell(f"Blobs mended: {total}.", as_json)

@@ -9,7 +9,7 @@ import typer
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption, ProjectOption, call
-from scrubjay.cli.output import show
+from scrubjay.cli.output import show, tell
 from scrubjay.cli.run import load_settings
 from scrubjay.client.home import Home
 
@@ -62,7 +62,6 @@ def fetch(
     as_json: JsonOption = False,
 ) -> None:
     """Download the encoder and any reranker now, rather than when they are first needed."""
-    from scrubjay.api.health import Done
     from scrubjay.embed.fetching import fetch_models
     from scrubjay.runtime.errors import Unavailable
 
@@ -70,7 +69,7 @@ def fetch(
         lines = list(fetch_models(load_settings(Home.from_environment()), to))
     except (Unavailable, OSError) as error:
         raise Refusal(Code.UNAVAILABLE, str(error)) from None
-    show(Done(message="\n".join(lines)), as_json)
+    tell("\n".join(lines), as_json)
 
 
 def show_when_indexed(project: str | None, timeout: float | None, as_json: bool) -> None:

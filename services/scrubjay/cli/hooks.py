@@ -11,7 +11,7 @@ import typer
 from scrubjay.cli.calling import JsonOption, absolute
 from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.hook_events import answer_host
-from scrubjay.cli.output import show
+from scrubjay.cli.output import show, tell
 
 if TYPE_CHECKING:
     from scrubjay.hosts.hooks.event import Harness
@@ -66,7 +66,7 @@ def install(
     """Add the hooks to your settings for a host. They act only in workspaces that you trust."""
     from scrubjay.hosts.hooks import setup
 
-    _report(setup.install(host.harness, Path.cwd(), project, dry_run), as_json)
+    tell("\n".join(setup.install(host.harness, Path.cwd(), project, dry_run)), as_json)
 
 
 @app.command()
@@ -74,7 +74,7 @@ def remove(host: HostOption = Host.claude, as_json: JsonOption = False) -> None:
     """Take the hooks out of a host's settings. Notes and trust stay."""
     from scrubjay.hosts.hooks import setup
 
-    _report(setup.remove(host.harness), as_json)
+    tell("\n".join(setup.remove(host.harness)), as_json)
 
 
 @app.command()
@@ -87,7 +87,10 @@ def trust(
     """Let hooks act in this workspace, on the project that it names."""
     from scrubjay.hosts.hooks import setup
 
-    _report(setup.trust_folder(absolute(folder).resolve(), host.harness if host else None, project), as_json)
+    tell(
+        "\n".join(setup.trust_folder(absolute(folder).resolve(), host.harness if host else None, project)),
+        as_json,
+    )
 
 
 @app.command()
@@ -95,7 +98,7 @@ def untrust(folder: Folder = Path(), as_json: JsonOption = False) -> None:
     """Stop hooks from acting in this workspace."""
     from scrubjay.hosts.hooks import setup
 
-    _report(setup.untrust_folder(absolute(folder).resolve()), as_json)
+    tell("\n".join(setup.untrust_folder(absolute(folder).resolve())), as_json)
 
 
 @app.command()
@@ -105,9 +108,3 @@ def status(folder: Folder = Path(), host: AnyHostOption = None, as_json: JsonOpt
 
     results = [status_of(each.harness, absolute(folder).resolve()) for each in ([host] if host else Host)]
     show(results[0] if host else HookStatuses(results=results), as_json)
-
-
-def _report(lines: list[str], as_json: bool) -> None:
-    from scrubjay.api.health import Done
-
-    show(Done(message="\n".join(lines)), as_json)

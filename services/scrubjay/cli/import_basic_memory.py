@@ -13,7 +13,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption, absolute, all_projects, call, visible
 from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.import_exports import WaitOption
-from scrubjay.cli.output import one_line, say, say_json
+from scrubjay.cli.output import one_line, tell
 
 if TYPE_CHECKING:
     from scrubjay.api.projects import Project
@@ -56,11 +56,8 @@ def basic_memory(
         for row in rows if wait and not dry_run else ():
             if row["action"] != "skipped":
                 wait_for_indexing(row["name"], report)
-    if as_json:
-        say_json({"results": rows})
-    else:
-        for row in rows:
-            say(one_line(f"{row['action'].capitalize()} {row['name']}: {row['reason'] or row['path']}"))
+    lines = (f"{row['action'].capitalize()} {row['name']}: {row['reason'] or row['path']}" for row in rows)
+    tell("\n".join(map(one_line, lines)), as_json, {"results": rows})
     if all(row["action"] == "skipped" for row in rows):
         raise typer.Exit(1)
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, all_projects, client, or_default
+from scrubjay.cli.calling import JsonOption, ProjectOption, absolute, all_projects, client
+from scrubjay.cli.choosing import one_project
 from scrubjay.cli.output import show
 from scrubjay.cli.team_folders import real, team_bindings
 
@@ -34,18 +35,16 @@ def document(
     file = absolute(path)
     if file.is_dir():
         raise Refusal(Code.INVALID_ARGUMENT, f"{path} is a folder. Name one file.")
-    holders = [each for each in all_projects(project) if _path_in(each, file)]
-    chosen = holders or list(all_projects(project or or_default(None)))
-    if len(chosen) != 1:
-        raise Refusal(Code.INVALID_ARGUMENT, "Say which project, with --project NAME.")
-    inside = _path_in(chosen[0], file)
+    holder = next((each for each in all_projects(project) if _path_in(each, file)), None)
+    chosen = holder or one_project(project)
+    inside = _path_in(chosen, file)
     if file.is_file():
         target = inside or posixpath.normpath(posixpath.join(folder.strip("/"), file.name))
     else:
         target = inside or path.as_posix()
     local = file if file.is_file() else None
-    is_synced = bool(inside) and not chosen[0].path
-    show(DocumentImport(client(), chosen[0], target, local, timeout, is_synced).run(), as_json)
+    is_synced = bool(inside) and not chosen.path
+    show(DocumentImport(client(), chosen, target, local, timeout, is_synced).run(), as_json)
 
 
 def _path_in(project: Project, file: Path) -> str | None:

@@ -12,7 +12,7 @@ import typer
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption, absolute
 from scrubjay.cli.confirming import DryRun, Yes, confirm
-from scrubjay.cli.output import say
+from scrubjay.cli.output import say, tell
 from scrubjay.cli.stdio import refuse_blank_project
 from scrubjay.client.home import Home
 
@@ -83,7 +83,7 @@ def install(
     steps = [] if dry_run else steps
     reply = {"host": name, "scope": scope, "path": str(change.file.path), "changed": bool(diff)}
     reply |= {"dry_run": dry_run, "diff": diff, "message": message, "next_steps": steps}
-    say(json.dumps(reply, indent=1) if as_json else "\n".join([message, *steps]))
+    tell("\n".join([message, *steps]), as_json, reply)
 
 
 def _outcome(change: Change, host: Host, undo: bool, dry_run: bool) -> str:

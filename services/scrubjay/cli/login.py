@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import getpass
-import json
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption
-from scrubjay.cli.output import say
+from scrubjay.cli.calling import JsonOption, call_on
+from scrubjay.cli.output import note, say, tell
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
     from scrubjay.api.base import Reply
-    from scrubjay.client.sockets import Server
 
 app = typer.Typer()
 
@@ -35,6 +32,7 @@ def login(
     as_json: JsonOption = False,
 ) -> None:
     """Log in to a team server, through its sign-in service or with a key."""
+    from scrubjay.api.accounts import WHOAMI
     from scrubjay.client.connection import team_server
     from scrubjay.client.device_flow import sign_in
     from scrubjay.client.login import Login, save_login, saved_login
@@ -50,12 +48,12 @@ def login(
     socket_to(new.url)
     new.require_privacy()
     new = replace(new, key=_read_key()) if key else replace(new, tokens=sign_in(new.url, _show_code))
-    account = _whoami(lambda: Server(new.url, new.bearer))
+    account = call_on(lambda: Server(new.url, new.bearer), WHOAMI)
     save_login(home, new)
     _show(new.url, "saved key" if key else "sign-in", account, as_json)
     if named and (named.key or named.url != new.url):
         winner = "SCRUBJAY_API_KEY" if named.url == new.url else "SCRUBJAY_URL"
-        say(f"Note: commands use {winner} in place of this login while it is set.", sys.stderr)
+        note(f"commands use {winner} in place of this login while it is set.")
 
 
 @app.command()
@@ -75,20 +73,20 @@ def logout(as_json: JsonOption = False) -> None:
         message += " The sign-in service offers no revocation, so end the session there."
     elif saved:
         message += " The key works until it is revoked, with `scrubjay key revoke`."
-    reply = {"url": saved.url if saved else None, "revoked": revoked, "message": message}
-    say(json.dumps(reply, indent=1) if as_json else message)
+    tell(message, as_json, {"url": saved.url if saved else None, "revoked": revoked, "message": message})
 
 
 @app.command()
 def status(as_json: JsonOption = False) -> None:
     """Show the team server, and who you are there."""
+    from scrubjay.api.accounts import WHOAMI
     from scrubjay.client.connection import cloud_server
     from scrubjay.client.login import saved_login
 
     server = cloud_server()
     saved = saved_login(Home.from_environment()) if server.renew else None
     credential = "SCRUBJAY_API_KEY" if saved is None else "sign-in" if saved.tokens else "saved key"
-    _show(server.url, credential, _whoami(cloud_server), as_json)
+    _show(server.url, credential, call_on(cloud_server, WHOAMI), as_json)
 
 
 def _read_key() -> str:
@@ -105,16 +103,6 @@ def _show_code(page: str, code: str) -> None:
     say(f"Open {page}\nand enter or confirm the code {code}\nWaiting for you to sign in...", sys.stderr)
 
 
-def _whoami(find_server: Callable[[], Server]) -> Reply:
-    from scrubjay.api.accounts import WHOAMI
-    from scrubjay.client.sdk import Client
-
-    with Client(find_server=find_server, agent="command line") as client:
-        return client.call(WHOAMI, WHOAMI.arguments())
-
-
 def _show(url: str, credential: str, account: Reply, as_json: bool) -> None:
-    if as_json:
-        say(json.dumps({"url": url, "credential": credential, **account.model_dump(mode="json")}, indent=1))
-    else:
-        say(f"Logged in to {url} ({credential}).\n{account.as_text()}")
+    fields = {"url": url, "credential": credential, **account.model_dump(mode="json")}
+    tell(f"Logged in to {url} ({credential}).\n{account.as_text()}", as_json, fields)

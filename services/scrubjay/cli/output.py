@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, TextIO
 
 from scrubjay.api.errors import Code, Refusal
@@ -57,7 +58,12 @@ def can_draw(characters: str) -> bool:
 
 
 def show(reply: Reply, as_json: bool) -> None:
-    say(json.dumps(reply.model_dump(mode="json"), indent=1) if as_json else reply.as_text())
+    say_json(reply.model_dump(mode="json")) if as_json else say(reply.as_text())
+
+
+def tell(message: str, as_json: bool, fields: Mapping[str, object] | None = None) -> None:
+    """The outcome of a command that has no reply of a server's to show."""
+    say_json(fields or {"message": message}) if as_json else say(message)
 
 
 def refuse(refusal: Refusal, as_json: bool) -> None:

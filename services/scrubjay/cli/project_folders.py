@@ -20,10 +20,10 @@ from scrubjay.cli.calling import (
     all_projects,
     call,
     not_blank,
-    or_default,
     use_cloud,
     visible,
 )
+from scrubjay.cli.choosing import one_project
 from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.output import say, show
 from scrubjay.cli.syncing import sync
@@ -124,10 +124,7 @@ def index(
     from scrubjay.api.health import RESCAN
     from scrubjay.cli import indexing
 
-    found = list(all_projects(or_default(name or project)))
-    if len(found) != 1:
-        raise Refusal(Code.INVALID_ARGUMENT, "Say which project: scrubjay project index NAME")
-    [named] = found
+    named = one_project(name or project)
     to_upload = _folder_to_upload(named, folder)
     if to_upload and dry_run:
         show(indexing.plan_upload(named, to_upload, confirm_deletions), as_json)

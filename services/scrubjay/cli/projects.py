@@ -15,7 +15,7 @@ from scrubjay.cli.calling import (
     call,
     or_default,
 )
-from scrubjay.cli.output import say, show
+from scrubjay.cli.output import show, tell
 from scrubjay.cli.project_folders import Name, OptionalName, VisibilityOption
 from scrubjay.client.home import Home
 
@@ -39,10 +39,7 @@ def info(name: OptionalName = None, project: ProjectOption = None, as_json: Json
     from scrubjay.cli.dashboard import dashboard
 
     reply = call(PROJECT_INFO, project=or_default(name or project))
-    if as_json:
-        show(reply, as_json)
-    else:
-        say(dashboard(reply))
+    tell(dashboard(reply), as_json, reply.model_dump(mode="json"))
 
 
 @app.command()

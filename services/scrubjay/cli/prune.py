@@ -8,7 +8,7 @@ import typer
 
 from scrubjay.cli.calling import JsonOption, call, use_cloud
 from scrubjay.cli.confirming import DryRun, Yes, confirm
-from scrubjay.cli.output import say, show
+from scrubjay.cli.output import say, tell
 from scrubjay.cli.team_folders import chosen, only, team_bindings
 from scrubjay.cli.transfers import NameOption, finish
 
@@ -23,14 +23,14 @@ def prune(
     as_json: JsonOption = False,
 ) -> None:
     """Delete from a team project the files that its folder ignores. They stay in the folder."""
-    from scrubjay.api.health import RESCAN, Done
+    from scrubjay.api.health import RESCAN
     from scrubjay.client.connection import team_server
     from scrubjay.client.sync import one_way
 
     if not team_server() and not team_bindings().all():
         if not dry_run:
             call(RESCAN, project=project)
-        show(Done(message="Nothing to prune: the embedded server drops ignored files by itself."), as_json)
+        tell("Nothing to prune: the embedded server drops ignored files by itself.", as_json)
         return
 
     def ask(paths: list[str]) -> bool:

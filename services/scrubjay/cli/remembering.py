@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +10,7 @@ import typer
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption, ProjectOption, call, or_default
-from scrubjay.cli.output import say, show
+from scrubjay.cli.output import say, say_json, show
 
 if TYPE_CHECKING:
     from scrubjay.transfer.proposals import Proposal
@@ -82,7 +81,7 @@ def remember(
         if not as_json:
             say("\n".join(lines))
     if as_json:
-        say(json.dumps({"results": results, "stored": store}, indent=1))
+        say_json({"results": results, "stored": store})
     elif not (store and results):
         say("Nothing was stored. Add --store to keep these." if results else "It holds nothing to remember.")
 

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.cli.calling import JsonOption, WorkspaceOption
-from scrubjay.cli.output import show
+from scrubjay.cli.calling import JsonOption, WorkspaceOption, call_on
+from scrubjay.cli.output import tell
 from scrubjay.client.home import Home
 
 if TYPE_CHECKING:
     from scrubjay.api.projects import Project
-    from scrubjay.client.sdk import Client
+    from scrubjay.client.sockets import Server
 
 app = typer.Typer()
 
@@ -24,14 +25,11 @@ Name = Annotated[str, typer.Argument(help="The project's name, or workspace/name
 @app.command("set-cloud")
 def set_cloud(name: Name, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
     """Make a name mean the team server's project, for commands and agents. No note is copied."""
-    from scrubjay.api.health import Done
     from scrubjay.client.connection import cloud_server, team_server
     from scrubjay.client.routes import Route, Routes, changing_routes, is_same_name
-    from scrubjay.client.sdk import Client
 
     name = f"{workspace}/{name}" if workspace and "/" not in name else name
-    with Client(agent="command line", find_server=cloud_server) as team:
-        project = _find(team, name)
+    project = _find(cloud_server, name)
     own_name = project.name.rpartition("/")[2]
     full_name, url = f"{project.workspace}/{own_name}", cloud_server().url
     namesake = None if team_server() else _personal(own_name)
@@ -45,32 +43,31 @@ def set_cloud(name: Name, workspace: WorkspaceOption = None, as_json: JsonOption
         lines.append(f"Your personal {own_name} is untouched. Until `set-local`, call it {namesake.id}.")
     if team_server():
         lines.append("This takes effect where SCRUBJAY_URL is not set, and needs `scrubjay cloud login`.")
-    show(Done(message="\n".join(lines)), as_json)
+    tell("\n".join(lines), as_json)
 
 
 @app.command("set-local")
 def set_local(name: Name, as_json: JsonOption = False) -> None:
     """Undo set-cloud. The team's project is untouched, and no note is copied."""
-    from scrubjay.api.health import Done
     from scrubjay.client.routes import Routes, changing_routes
 
     with changing_routes(Home.from_environment()) as routes:
         if route := Routes(routes).named(name):
             routes.remove(route)
     if route:
-        show(Done(message=f"{route.name} no longer means the project on {route.url}."), as_json)
+        tell(f"{route.name} no longer means the project on {route.url}.", as_json)
     elif _personal(name):
-        show(Done(message=f"{name} is local already."), as_json)
+        tell(f"{name} is local already.", as_json)
     else:
         raise Refusal(Code.NOT_FOUND, f"There is no project {name!r}. See `scrubjay project list`.")
 
 
-def _find(client: Client, name: str) -> Project:
+def _find(find_server: Callable[[], Server], name: str) -> Project:
     from scrubjay.api.projects import PROJECT, NamedProject
 
-    asked = PROJECT.arguments.parse({"command": "list", **dict(NamedProject.parse({"project": name}))})
+    named = NamedProject.parse({"project": name}).project
     try:
-        return cast("Project", client.call(PROJECT, asked).results[0])
+        return cast("Project", call_on(find_server, PROJECT, command="list", project=named).results[0])
     except Refusal as refusal:
         if refusal.code != Code.NOT_FOUND:
             raise
@@ -81,14 +78,12 @@ def _find(client: Client, name: str) -> Project:
 def _personal(name: str) -> Project | None:
     """A home whose server has never run has no projects, and none is started for the asking."""
     from scrubjay.client.connection import embedded_server
-    from scrubjay.client.sdk import Client
 
     if not Home.from_environment().key_file.exists():
         return None
-    with Client(agent="command line", find_server=embedded_server) as client:
-        try:
-            return _find(client, name)
-        except Refusal as refusal:
-            if refusal.code != Code.NOT_FOUND:
-                raise
-            return None
+    try:
+        return _find(embedded_server, name)
+    except Refusal as refusal:
+        if refusal.code != Code.NOT_FOUND:
+            raise
+        return None

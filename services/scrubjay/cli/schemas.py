@@ -67,19 +67,8 @@ def diff(
     as_json: JsonOption = False,
 ) -> None:
     """Show where schemas and the notes under them have grown apart."""
-    show(
-        _report(
-            "diff",
-            subject,
-            note_type,
-            identifier,
-            project,
-            threshold=threshold,
-            page=page,
-            page_size=page_size,
-        ),
-        as_json,
-    )
+    asked = {"threshold": threshold, "page": page, "page_size": page_size}
+    show(_report("diff", subject, note_type, identifier, project, **asked), as_json)
 
 
 def _report(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,7 +12,7 @@ from scrubjay import hosts
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption, absolute
 from scrubjay.cli.confirming import DryRun, Yes, confirm
-from scrubjay.cli.output import say
+from scrubjay.cli.output import tell
 
 app = typer.Typer(no_args_is_help=True, help="Teach an agent to take notes, resume, reflect and tidy.")
 
@@ -35,7 +34,7 @@ def list_skills(as_json: JsonOption = False) -> None:
         {**next(yaml.safe_load_all(file.read_bytes())), "path": str(file)} for file in shipped().values()
     ]
     lines = [f"{skill['name']}: {skill['description']}" for skill in skills]
-    say(json.dumps({"results": skills}, indent=1) if as_json else "\n".join(lines))
+    tell("\n".join(lines), as_json, {"results": skills})
 
 
 @app.command()
@@ -64,7 +63,7 @@ def install(
                 file.write(copies[path])
     results = [{"path": str(path), "action": action} for path, action in actions.items()]
     lines = [f"{'would ' * dry_run}{action}: {path}" for path, action in actions.items()]
-    say(json.dumps({"results": results, "dry_run": dry_run}, indent=1) if as_json else "\n".join(lines))
+    tell("\n".join(lines), as_json, {"results": results, "dry_run": dry_run})
 
 
 def _folder(host: Host | None, scope: Scope, to: Path | None) -> Path:

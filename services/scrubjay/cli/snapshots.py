@@ -8,7 +8,7 @@ import typer
 
 from scrubjay.cli.calling import JsonOption, ProjectOption, call, or_default
 from scrubjay.cli.confirming import DryRun
-from scrubjay.cli.output import show
+from scrubjay.cli.output import show, tell
 
 app = typer.Typer(help="Mark a project as it is now, and go back to the mark.", no_args_is_help=True)
 
@@ -55,11 +55,10 @@ def browse(
 @app.command()
 def delete(snapshot: Snapshot, project: ProjectOption = None, as_json: JsonOption = False) -> None:
     """Remove a mark. Its versions stay until history is pruned."""
-    from scrubjay.api.health import Done
     from scrubjay.api.snapshots import DELETE_SNAPSHOT
 
     deleted = call(DELETE_SNAPSHOT, snapshot=snapshot, project=or_default(project))
-    show(deleted if as_json else Done(message=f"Deleted snapshot {deleted.name or deleted.id}."), as_json)
+    tell(f"Deleted snapshot {deleted.name or deleted.id}.", as_json, deleted.model_dump(mode="json"))
 
 
 @app.command()

@@ -19,7 +19,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli import team_folders
 from scrubjay.cli.calling import JsonOption
 from scrubjay.cli.confirming import agrees
-from scrubjay.cli.output import say, show
+from scrubjay.cli.output import say, tell
 from scrubjay.cli.team_folders import binding, chosen, only, real, team_bindings
 from scrubjay.cli.transfers import Folder, NameOption, finish, running
 
@@ -70,7 +70,6 @@ def unbind(
     as_json: JsonOption = False,
 ) -> None:
     """Stop syncing a folder. Its files and its project stay as they are."""
-    from scrubjay.api.health import Done
 
     folder, bound = real(folder), team_bindings().all()
     if not (projects := [project_id for project_id, place in bound.items() if place == folder]):
@@ -78,7 +77,7 @@ def unbind(
         raise Refusal(Code.NOT_FOUND, f"{folder} is not bound to a team project.{others}")
     for project_id in projects:
         team_folders.unbind(project_id)
-    show(Done(message=f"{folder} is no longer synced."), as_json)
+    tell(f"{folder} is no longer synced.", as_json)
 
 
 def _sync_once(target: TeamFolder, confirm: Callable[[str], bool]) -> Report:

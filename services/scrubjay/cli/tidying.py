@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Annotated
 
 import typer
@@ -10,7 +9,7 @@ import typer
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.calling import JsonOption, ProjectOption, call, or_default
 from scrubjay.cli.confirming import DryRun
-from scrubjay.cli.output import say, show
+from scrubjay.cli.output import note, show
 
 app = typer.Typer()
 
@@ -76,4 +75,4 @@ def graph(
     show(reply, as_json or reply.drawing is None)
     # Standard output is for the program that draws it.
     for warning in reply.warnings:
-        say(f"Note: {warning}", sys.stderr)
+        note(warning)

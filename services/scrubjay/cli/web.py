@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import typer
 
+from scrubjay.cli.calling import call_on
 from scrubjay.cli.output import say
 
 app = typer.Typer()
@@ -22,11 +23,9 @@ def web(
     """Open the web app, signed in."""
     from scrubjay.api.tickets import CREATE_TICKET, SIGN_IN_PATH, TICKET_MINUTES
     from scrubjay.client.connection import cloud_server, default_server
-    from scrubjay.client.sdk import Client
 
     find_server = cloud_server if cloud else default_server
-    with Client(agent="command line", find_server=find_server) as client:
-        ticket = client.call(CREATE_TICKET, CREATE_TICKET.arguments.parse({})).ticket
+    ticket = call_on(find_server, CREATE_TICKET).ticket
     url = find_server().url
     # In the fragment, the ticket reaches no proxy's log, and a link preview does not spend it.
     address = f"{url}{SIGN_IN_PATH}#ticket={quote(ticket)}"
