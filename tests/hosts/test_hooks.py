@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.cli.hooks import app
-from scrubjay.hosts.hooks import memory, trust, wiring
+from scrubjay.hosts.hooks import memory, pi_extension, trust, wiring
 from scrubjay.hosts.hooks.running import run_hook
 from scrubjay.hosts.hooks.workspace import Workspace, find_workspace
 from tests.support.product import COMMAND
@@ -348,7 +348,7 @@ def test_status_knows_the_hosts_own_switches(trusted_offline, repository):
 
 def test_pis_extension_is_copied_and_only_its_files_are_removed(repository, tmp_path, monkeypatch):
     source = write_files(tmp_path / "source", {"index.ts": "1", "lib/a.ts": "2", "node_modules/b.js": "3"})
-    monkeypatch.setattr(wiring, "PI_EXTENSION", source)
+    monkeypatch.setattr(pi_extension, "PI_EXTENSION", source)
     command("install", "--harness", "pi")
     folder = tmp_path / "PI_CODING_AGENT_DIR/extensions/scrubjay"
     assert sorted(each.name for each in folder.rglob("*")) == ["a.ts", "index.ts", "lib"]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import hashlib
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,11 +19,13 @@ from scrubjay.api.journal import COMMIT, Commit, FileChange
 from scrubjay.api.projects import Project
 from scrubjay.api.reading import READ, SHOWN_AS_SOURCE, Note, Read
 from scrubjay.client.sdk import Client
+from scrubjay.client.sync.files import Chunks as FileChunks
 from scrubjay.notes.derived import derived_note, is_as_written, source_checksum
 from scrubjay.notes.extracted import literal
 from scrubjay.notes.formats import Format, format_of
 from scrubjay.notes.paths import fold
 from scrubjay.notes.tables import csv_rows
+from scrubjay.transfer.disk import using
 
 
 class ImportedDocument(Warned):
@@ -92,7 +93,9 @@ class DocumentImport:
                 Code.ALREADY_EXISTS,
                 f"{self.project.name} has another {self.path}. Choose a --folder, or delete that file first.",
             )
-        self._put(self.path, self.client.upload(self.project.id, _Chunks(local)).checksum, stored)
+        with using(local), local.open("rb") as opened:
+            blob = self.client.upload(self.project.id, FileChunks(opened))
+        self._put(self.path, blob.checksum, stored)
 
     def _extracted(self) -> Note:
         deadline = time.monotonic() + self.timeout
@@ -140,19 +143,8 @@ class DocumentImport:
             self.client.call(RESCAN, Rescan(project=self.project.id))
 
 
-@dataclass(frozen=True)
-class _Chunks:
-    """An upload may have to start over."""
-
-    file: Path
-
-    def __iter__(self) -> Iterator[bytes]:
-        with self.file.open("rb") as opened:
-            yield from iter(partial(opened.read, 1 << 20), b"")
-
-
 def _checksum(file: Path) -> str:
-    with file.open("rb") as opened:
+    with using(file), file.open("rb") as opened:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 
 

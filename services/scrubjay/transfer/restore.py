@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scrubjay.api.accounts import WHOAMI, Whoami
 from scrubjay.api.backups import RestoreAccounts, RestoredAccounts, RestoredProject, RestoreProject
-from scrubjay.api.base import InWorkspace, Reply
+from scrubjay.api.base import InWorkspace, Warned
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.archive import records
 from scrubjay.archive.container import Member, pack, unpack
@@ -35,14 +35,13 @@ class Choice:
     dry_run: bool = False
 
 
-class Restored(Reply):
+class Restored(Warned):
     accounts: list[RestoredAccounts] = []
     projects: list[RestoredProject] = []
-    warnings: list[str] = []
 
     def as_text(self) -> str:
         lines = [each.as_text() for each in self.accounts] + [each.as_text() for each in self.projects]
-        return "\n".join([*lines, *(f"Note: {warning}" for warning in self.warnings)]) or "It is empty."
+        return self.with_warnings(lines) or "It is empty."
 
 
 def restore(client: Client, path: Path, choice: Choice, report: Report = no_report) -> Restored:

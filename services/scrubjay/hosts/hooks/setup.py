@@ -9,6 +9,7 @@ from scrubjay.api.errors import Code, Refusal
 from scrubjay.hosts.hooks import trust, wiring
 from scrubjay.hosts.hooks.event import HOST_NAMES, Harness
 from scrubjay.hosts.hooks.memory import server_of
+from scrubjay.hosts.hooks.pi_extension import copy_pi_extension, delete_pi_extension
 from scrubjay.hosts.hooks.running import NO_PROJECT
 from scrubjay.hosts.hooks.status import status_of
 from scrubjay.hosts.hooks.workspace import (
@@ -32,7 +33,7 @@ def install(harness: Harness, folder: Path, project: str | None, dry_run: bool) 
     if dry_run:
         change = settings.diff() if settings else f"The extension would be copied to {place}."
         return [*filter(None, [change, naming.diff() if naming else ""]), "Nothing was changed."]
-    settings.save() if settings else wiring.copy_pi_extension()
+    settings.save() if settings else copy_pi_extension()
     lines = [f"The hooks for {HOST_NAMES[harness]} are in {place}."]
     if workspace and naming:
         naming.save()
@@ -46,7 +47,7 @@ def install(harness: Harness, folder: Path, project: str | None, dry_run: bool) 
 
 def remove(harness: Harness) -> list[str]:
     if harness == "pi":
-        was_there = wiring.delete_pi_extension()
+        was_there = delete_pi_extension()
     else:
         settings = wiring.without_hooks(harness)
         was_there = settings.is_changed

@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 import subprocess
-import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,10 +13,8 @@ from pathlib import Path
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.hosts.hooks.event import Harness
 from scrubjay.hosts.hooks.workspace import repository_root
+from scrubjay.hosts.install.launch import this_program
 from scrubjay.hosts.settings_files import SettingsFile
-from scrubjay.transfer.disk import using
-
-PI_EXTENSION = Path(__file__).parent.parent / "pi"
 
 _EVENTS = {"SessionStart": "session-start", "PreCompact": "pre-compact", "Stop": "stop"}
 # The variable that moves the host's folder, that folder, and our place in it.
@@ -63,31 +58,6 @@ def without_hooks(harness: Harness) -> SettingsFile:
                     break
                 settings.remove(holder)
     return settings
-
-
-def copy_pi_extension() -> None:
-    if not (PI_EXTENSION / "index.ts").is_file():
-        raise Refusal(Code.NOT_FOUND, f"{PI_EXTENSION} has no index.ts. Install Scrubjay again.")
-    with using(place_of("pi")):
-        skipped = shutil.ignore_patterns("node_modules", "__pycache__", "*.py")
-        shutil.copytree(PI_EXTENSION, place_of("pi"), ignore=skipped, dirs_exist_ok=True)
-
-
-def delete_pi_extension() -> bool:
-    """Only the files that were copied. Returns whether it was there."""
-    folder = place_of("pi")
-    was_there = (folder / "index.ts").is_file()
-    # A link leads to the user's own copy, or to ours.
-    with using(folder):
-        if folder.is_symlink():
-            folder.unlink()
-        for source in sorted([PI_EXTENSION, *PI_EXTENSION.rglob("*")], reverse=True):
-            copy = folder / source.relative_to(PI_EXTENSION)
-            if copy.is_file():
-                copy.unlink()
-            with suppress(OSError):
-                copy.rmdir()
-    return was_there
 
 
 def installed_by(harness: Harness, folder: Path) -> list[str]:
@@ -149,8 +119,7 @@ def _require_program(path: Path, command: str) -> None:
 
 def _command(*arguments: str) -> str:
     """By its full path, as a host's PATH may not be the terminal's."""
-    script = shutil.which("scrubjay", path=sysconfig.get_path("scripts"))
-    words = [*([script] if script else [sys.executable, "-P", "-m", "scrubjay"]), *arguments]
+    words = [*this_program(), *arguments]
     if os.name == "nt":
         return subprocess.list2cmdline(word.replace("\\", "/") for word in words)
     return shlex.join(words)
