@@ -35,9 +35,9 @@ def document(
     file = absolute(path)
     if file.is_dir():
         raise Refusal(Code.INVALID_ARGUMENT, f"{path} is a folder. Name one file.")
-    holder = next((each for each in all_projects(project) if _path_in(each, file)), None)
-    chosen = holder or one_project(project)
-    inside = _path_in(chosen, file)
+    holders = [(each, inner) for each in all_projects(project) if (inner := _path_in(each, file))]
+    # A bound folder may hold the home, and so another bound folder. The inner one has the file.
+    chosen, inside = min(holders, key=lambda each: len(each[1])) if holders else (one_project(project), None)
     if file.is_file():
         target = inside or posixpath.normpath(posixpath.join(folder.strip("/"), file.name))
     else:
