@@ -134,6 +134,19 @@ def test_a_search_of_both_is_merged_by_score_and_paged(own, home):
         search(page_size=0)
 
 
+def test_a_recall_goes_to_the_one_server_of_its_projects(own, home):
+    def recalled(**scope):
+        return {item["project"] for item in own.agent.call("recall", query="harvest", **scope)["items"]}
+
+    assert recalled(projects=["handbook"]) == {"handbook"}
+    assert recalled(projects="diary, twin") == {"diary", "twin"}
+    assert "of leeks" in own.cli("recall", "harvest", "--projects", "handbook")
+    with pytest.raises(Refused, match="on several servers"):
+        recalled(projects=["handbook", "diary"])
+    with pytest.raises(Refused, match="Say which project"):
+        recalled(all_projects=True)
+
+
 def test_nothing_personal_or_unnamed_reaches_the_team_server(own, silent):
     agent = own.agent
     agent.request("tools/list")

@@ -40,6 +40,8 @@ def destination(
             return None, {}
         _require_sense(route, operation, arguments)
         return route, {naming_argument(operation, arguments): route.full_name}
+    if needs_project and (several := _projects_listed(arguments)):
+        return _one_server(routes, several)
     if not needs_project or operation in _NEED_NO_PROJECT:
         return None, {}
     names = cache(own_names)
@@ -51,12 +53,24 @@ def destination(
 
 def require_within(lock: Route, operation: str, arguments: Arguments) -> None:
     """The server would refuse another project too, but only after it had been sent the call's text."""
-    several = arguments.get("projects") or []
-    several = several if isinstance(several, list) else str(several).strip("[]").split(",")
     workspace = lock.full_name.partition("/")[0]
-    for name in filter(None, [project_named(operation, arguments), *map(str, several)]):
+    for name in filter(None, [project_named(operation, arguments), *_projects_listed(arguments)]):
         if not (lock.is_called(name) or lock.is_called(f"{workspace}/{name}")):
             raise Refusal(Code.NOT_FOUND, f"There is no project {name!r}. The projects are: {lock.name}.")
+
+
+def _projects_listed(arguments: Arguments) -> list[str]:
+    """An agent may send the list as one string."""
+    several = arguments.get("projects") or []
+    names = map(str, several) if isinstance(several, list) else str(several).strip("[]").split(",")
+    return [name for each in names if (name := each.strip(" '\""))]
+
+
+def _one_server(routes: Routes, names: list[str]) -> tuple[Route | None, dict[str, Any]]:
+    named = [routes.named(name) for name in names]
+    if len({route and route.url for route in named}) > 1:
+        raise Refusal(Code.INVALID_ARGUMENT, "Those projects are on several servers. Name one at a time.")
+    return named[0], {"projects": [route.full_name for route in named if route]} if named[0] else {}
 
 
 def _require_sense(route: Route, operation: str, arguments: Arguments) -> None:

@@ -7,7 +7,6 @@ from typing import Any, cast
 
 from scrubjay.api.backups import Backup
 from scrubjay.api.base import A, InProject, Operation, R
-from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
 from scrubjay.api.projects import PROJECT, Project, ProjectResults, Projects
 from scrubjay.api.search import SEARCH, Search
@@ -30,13 +29,7 @@ class SideBySide(Client):
         given = dict(arguments)
         if covers_several(operation.name, given):
             return cast(R, self._gather(arguments))
-        if named := [self._routes.named(name) for name in given.get("projects") or []]:
-            route = self._one_server(named)
-            renamed = {"projects": [each.full_name for each in named if each]} if route else {}
-        else:
-            route, renamed = destination(
-                self._routes, operation.name, given, isinstance(arguments, InProject)
-            )
+        route, renamed = destination(self._routes, operation.name, given, isinstance(arguments, InProject))
         send = self._teams[route].call if route else super().call
         return cast(R, self._located(send(operation, arguments.model_copy(update=renamed)), route))
 
@@ -120,9 +113,3 @@ class SideBySide(Client):
             return name
         [hidden] = super().call(PROJECT, Projects(command="list", project=name)).results
         return hidden.id
-
-    @staticmethod
-    def _one_server(named: list[Route | None]) -> Route | None:
-        if len({route and route.url for route in named}) > 1:
-            raise Refusal(Code.INVALID_ARGUMENT, "Those projects are on several servers. Name one at a time.")
-        return named[0]
