@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from scrubjay.api.base import Reply
 from scrubjay.api.errors import Code, Refusal
@@ -18,6 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _DOWNLOADS = 4
+_BATCH = 1000
 
 
 class Exported(Reply):
@@ -30,26 +32,31 @@ class Exported(Reply):
         return "\n".join([*problems, f"Exported to {self.path}. Files: {self.files:,}."])
 
 
-def current_files(remote: Remote, project_id: str) -> list[Revision]:
-    latest = dict[str, Revision]()
-    for page in journal_pages(remote, project_id):
-        latest = ({} if page.restarted else latest) | {each.id: each for each in page.revisions}
-    return files_after(latest.values())
+class Moment(NamedTuple):
+    # The last revision of each present file, by path.
+    files: list[Revision]
+    # Its place in the journal.
+    seq: int
 
 
-def journal(remote: Remote, project_id: str) -> list[Revision]:
-    revisions = list[Revision]()
+def current(remote: Remote, project_id: str) -> Moment:
+    present, seq = dict[str, Revision](), 0
     for page in journal_pages(remote, project_id):
         if page.restarted:
-            revisions.clear()
-        revisions += page.revisions
-    return revisions
+            present.clear()
+        for each in page.revisions:
+            present[each.id], seq = each, each.seq
+            if each.action == "deleted":
+                del present[each.id]
+    return Moment(sorted(present.values(), key=lambda file: file.file_path), seq)
 
 
-def files_after(revisions: Iterable[Revision]) -> list[Revision]:
-    """The last revision of each, by path."""
-    latest = {each.id: each for each in revisions}.values()
-    return sorted((each for each in latest if each.action != "deleted"), key=lambda file: file.file_path)
+def revisions_until(remote: Remote, project_id: str, moment: Moment) -> Iterator[Revision]:
+    """Read again, a page at a time, since a history may be far larger than its project."""
+    for page in journal_pages(remote, project_id):
+        if page.restarted:
+            raise Refusal(Code.REVISION_CONFLICT, "The project was restored meanwhile. Try again.")
+        yield from (each for each in page.revisions if each.seq <= moment.seq)
 
 
 def journal_pages(remote: Remote, project_id: str) -> Iterator[ChangesReply]:
@@ -62,11 +69,13 @@ def journal_pages(remote: Remote, project_id: str) -> Iterator[ChangesReply]:
 
 
 def in_parallel(download: Callable[[T], R], items: Collection[T], report: Report, label: str) -> list[R]:
-    results = []
+    results, waiting = [], iter(items)
     with ThreadPoolExecutor(_DOWNLOADS, "export") as threads:
-        for result in threads.map(download, items):
-            results.append(result)
-            report(label, len(results), len(items))
+        # `map` would make a future of every item at once.
+        while batch := list(islice(waiting, _BATCH)):
+            for result in threads.map(download, batch):
+                results.append(result)
+                report(label, len(results), len(items))
     return results
 
 

@@ -15,7 +15,7 @@ from scrubjay.client.remote import Remote
 from scrubjay.client.sync.files import is_folder
 from scrubjay.client.sync.names import is_safe, parents, printable
 from scrubjay.notes.paths import fold
-from scrubjay.transfer.current import Exported, bytes_of, current_files, in_parallel
+from scrubjay.transfer.current import Exported, bytes_of, current, in_parallel
 from scrubjay.transfer.disk import Report, exists, no_report, using, written_aside
 
 
@@ -26,7 +26,7 @@ def export_folder(
     if os.path.lexists(folder) and not folder.is_dir():
         message = f"{folder} is not a folder. Give a folder, or a file whose name ends in .json."
         raise Refusal(Code.INVALID_ARGUMENT, printable(message))
-    files = current_files(remote, project_id)
+    files = current(remote, project_id).files
     left_out = [Problem(file_path=each.file_path, reason=why) for each in files if (why := danger(each))]
     safe = [each for each in files if not danger(each)]
     missing = [each for each in safe if _is_missing(folder, each, overwrite)]

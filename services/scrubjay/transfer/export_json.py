@@ -14,7 +14,7 @@ from scrubjay.notes.encoding import decode
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.head import read_head
 from scrubjay.notes.paths import is_note
-from scrubjay.transfer.current import Exported, bytes_of, current_files
+from scrubjay.transfer.current import Exported, bytes_of, current
 from scrubjay.transfer.disk import Report, no_report, using, written_aside
 
 
@@ -27,7 +27,7 @@ def export_json(
     report: Report = no_report,
 ) -> Exported:
     with written_aside(path, overwrite) as opened:
-        files = current_files(remote, project_id)
+        files = current(remote, project_id).files
         opened.write(_opened({"format": "scrubjay-export", "version": 1, "project": name}) + b', "files": [')
         for number, file in enumerate(files):
             with using(path):

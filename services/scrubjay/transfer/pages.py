@@ -22,6 +22,7 @@ from scrubjay.notes.secrets import mask
 
 MOST_LOG_ENTRIES = 500
 _LONGEST_WORDS = 200
+_KINDS = {"created": "Creation", "updated": "Update", "moved": "Move", "deleted": "Deletion"}
 
 
 class Listed(NamedTuple):
@@ -36,6 +37,11 @@ class Listed(NamedTuple):
     def of(cls, file_id: str, path: str, head: Head) -> Listed:
         description = head.properties.get("description")
         return cls(file_id, path, _short(head.title), _short(description if type(description) is str else ""))
+
+
+class _Place(NamedTuple):
+    path: str
+    is_purged: bool
 
 
 class _Event(NamedTuple):
@@ -111,19 +117,19 @@ def _log(folder: str, events: _Events, files: dict[str, Listed]) -> str:
 
 def _events(revisions: Iterable[Revision], files: dict[str, Listed]) -> defaultdict[str, _Events]:
     """By folder key. A note has one a day: its last, though edits and moves do not hide its creation."""
-    events, places = defaultdict[str, _Events](dict), dict[str, Revision]()
+    events, places = defaultdict[str, _Events](dict), dict[str, _Place]()
     for revision in revisions:
         before = places.pop(revision.id, None)
+        # A purged revision has no checksum.
+        now, key = _Place(revision.file_path, not revision.checksum), (revision.at[:10], revision.id)
         if revision.action != "deleted":
-            places[revision.id] = revision
-        for folder, kind, seen in _as_folders_see(before, revision):
-            is_page = has_page_name(seen.file_path) and not _beneath(folder, files.get(seen.id))
-            # A purged revision has no checksum.
-            if seen.checksum and is_note(seen.file_path) and not is_page:
-                key = (revision.at[:10], revision.id)
+            places[revision.id] = now
+        for folder, kind, seen in _as_folders_see(before, now, _KINDS[revision.action]):
+            is_page = has_page_name(seen.path) and not _beneath(folder, files.get(revision.id))
+            if is_note(seen.path) and not (seen.is_purged or is_page):
                 earlier = events[folder].get(key)
                 is_new = earlier and earlier.kind == "Creation" and kind != "Deletion"
-                events[folder][key] = _Event("Creation" if is_new else kind, seen.file_path)
+                events[folder][key] = _Event("Creation" if is_new else kind, seen.path)
     return events
 
 
@@ -131,15 +137,12 @@ def _beneath(folder: str, file: Listed | None) -> Listed | None:
     return file if file and folder in parents(fold(file.path)) else None
 
 
-def _as_folders_see(before: Revision | None, revision: Revision) -> Iterator[tuple[str, str, Revision]]:
+def _as_folders_see(before: _Place | None, now: _Place, kind: str) -> Iterator[tuple[str, str, _Place]]:
     """To a folder, a move into it is a creation, and a move out of it a deletion."""
-    here = {*parents(fold(revision.file_path))}
-    there = {*parents(fold(before.file_path))} if before else set()
-    kind = {"created": "Creation", "updated": "Update", "moved": "Move", "deleted": "Deletion"}[
-        revision.action
-    ]
+    here = {*parents(fold(now.path))}
+    there = {*parents(fold(before.path))} if before else set()
     for folder in here:
-        yield folder, "Creation" if kind == "Move" and folder not in there else kind, revision
+        yield folder, "Creation" if kind == "Move" and folder not in there else kind, now
     if before:
         yield from ((folder, "Deletion", before) for folder in there - here)
 

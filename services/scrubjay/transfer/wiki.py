@@ -19,7 +19,7 @@ from scrubjay.notes.generated import has_page_name, sealed, was_generated
 from scrubjay.notes.head import read_head
 from scrubjay.notes.lines import normalised
 from scrubjay.notes.paths import fold, is_note, parent_of
-from scrubjay.transfer.current import bytes_of, files_after, in_parallel, journal
+from scrubjay.transfer.current import bytes_of, current, in_parallel, revisions_until
 from scrubjay.transfer.disk import Report, no_report
 from scrubjay.transfer.page_places import Obstacle, no_obstacle
 from scrubjay.transfer.pages import Listed, render_pages
@@ -69,8 +69,8 @@ class Survey(NamedTuple):
 def survey(
     remote: Remote, project_id: str, name: str, report: Report = no_report, obstacle: Obstacle = no_obstacle
 ) -> Survey:
-    revisions = journal(remote, project_id)
-    files = {fold(file.file_path): file for file in files_after(revisions)}
+    moment = current(remote, project_id)
+    files = {fold(file.file_path): file for file in moment.files}
 
     def read(key: str) -> tuple[Listed | None, str]:
         """How the file is listed, unless it is generated, and its text if it may be a page."""
@@ -82,6 +82,7 @@ def survey(
 
     found = dict(zip(files, in_parallel(read, files, report, "Read"), strict=True))
     reach = {fold(folder) for folder in remote.call(WHOAMI, WHOAMI.arguments()).folders} or {""}
+    revisions = revisions_until(remote, project_id, moment)
     wanted = render_pages([listing for listing, _ in found.values() if listing], revisions)
     wanted = {path: sealed(text) for path, text in wanted.items() if is_within(fold(parent_of(path)), reach)}
     folders = {folder for key in files for folder in parents(key)}

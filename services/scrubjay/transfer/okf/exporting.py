@@ -21,7 +21,7 @@ from scrubjay.notes.head import read_head
 from scrubjay.notes.link_syntax import Link
 from scrubjay.notes.paths import is_note, slugify
 from scrubjay.notes.resolving import Resolver
-from scrubjay.transfer.current import bytes_of, files_after, in_parallel, journal
+from scrubjay.transfer.current import bytes_of, current, in_parallel, revisions_until
 from scrubjay.transfer.disk import Report, no_report
 from scrubjay.transfer.export_folder import danger
 from scrubjay.transfer.okf.checking import VERSION, check_bundle, is_hidden
@@ -59,15 +59,15 @@ def export_bundle(
 ) -> Bundle:
     """The caller has asked `destination.require_safe`. Unless all goes well, `folder` stays as it was."""
     with staged(folder, replace) as draft:
-        revisions = journal(remote, project_id)
-        bundle = Bundle(path=printable(str(folder)), seq=revisions[-1].seq if revisions else 0)
+        moment = current(remote, project_id)
+        bundle = Bundle(path=printable(str(folder)), seq=moment.seq)
         writer = _Writer(remote, project_id, Resolver(slugify(name)), draft, bundle)
-        placed = writer.download(files_after(revisions), report)
+        placed = writer.download(moment.files, report)
         listed = []
         for done, (file, path) in enumerate(placed, 1):
             listed.append(writer.convert(file, path))
             report("Converted", done, len(placed))
-        _write_pages(draft, render_pages(listed, revisions))
+        _write_pages(draft, render_pages(listed, revisions_until(remote, project_id, moment)))
         checked = check_bundle(draft)
         if checked.violations:
             faults = " ".join(each.as_text() for each in checked.violations[:5])
