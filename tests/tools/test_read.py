@@ -47,6 +47,7 @@ def test_an_earlier_version_reads_as_it_was(project):
 def test_a_file_that_is_not_text_reads_as_a_notice(project):
     project.put({"data.bin": bytes(range(256))})
     assert "cannot be shown as text" in project.text("read", identifier="data.bin")
+    assert project.call("read", identifier="data.bin")["is_binary"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

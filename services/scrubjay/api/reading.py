@@ -24,9 +24,6 @@ from scrubjay.api.base import (
 )
 from scrubjay.api.writing import IDENTIFIER
 
-# In the warning about a file that has no lines.
-NOT_TEXT = "cannot be shown as text"
-SHOWN_AS_SOURCE = "This is its HTML source."
 MOST_LINKS = 2000
 
 
@@ -50,6 +47,12 @@ class Note(NoteKeys, Warned):
     end_line: int
     total_lines: int
     truncated: bool = Field(description="max_tokens cut the content short.")
+    is_binary: bool = Field(default=False, description="The file has no text to show.")
+    is_source: bool = Field(default=False, description="The content is an HTML file's markup, not its text.")
+
+    def other_warnings(self) -> list[str]:
+        """For a face that shows a binary file in its own way. The last warning says that it has no text."""
+        return self.warnings[:-1] if self.is_binary else self.warnings
 
     def as_text(self) -> str:
         lines = f"lines {self.start_line}-{self.end_line} of {self.total_lines}"

@@ -100,8 +100,7 @@ def _print(read: Note, as_json: bool) -> None:
     if as_json:
         show(read, as_json)
         return
-    # Only a file that cannot be shown as text has a warning and no lines.
-    if read.warnings and not read.total_lines:
+    if read.is_binary:
         raise Refusal(Code.INVALID_ARGUMENT, f"{read.warnings[0]} `scrubjay export` writes its bytes.")
     if text := with_newline(read.content.removeprefix(BOM), "\n"):
         say(text.removesuffix("\n"))

@@ -9,7 +9,6 @@ from contextlib import suppress
 from sqlalchemy import Connection
 
 from scrubjay.api.errors import Refusal, require_range
-from scrubjay.api.reading import NOT_TEXT
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.links import leads_to
@@ -45,10 +44,11 @@ def read(store: Store, request: pb.ReadRequest) -> pb.ReadResponse:
         else:
             file = identifiers.resolve(connection, project, request.identifier)
     response = pb.ReadResponse(note=file.keys(project), frontmatter="{}")
-    text, warnings = shown_text(store, file)
+    text, warnings, response.is_source = shown_text(store, file)
     response.warnings.extend(warnings)
     if text is None:
-        response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but {NOT_TEXT}.")
+        response.warnings.append(f"{file.path} ({file.size:,} bytes) is stored, but cannot be shown as text.")
+        response.is_binary = True
         return response
     if block_id and (fact := fact_with_id(text, block_id)):
         request.start_line, request.end_line = lines_of(text, fact)

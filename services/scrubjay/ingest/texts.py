@@ -5,7 +5,6 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import NamedTuple
 
-from scrubjay.api.reading import SHOWN_AS_SOURCE
 from scrubjay.catalog.extractions import extracted_as, extraction_of
 from scrubjay.catalog.files import File
 from scrubjay.ingest.store import Store
@@ -20,6 +19,7 @@ _NOT_YET = "Its text has not been extracted. See `scrubjay status`."
 class Shown(NamedTuple):
     text: str | None
     warnings: list[str]
+    is_source: bool = False
 
 
 def shown_text(store: Store, file: File) -> Shown:
@@ -38,7 +38,7 @@ def shown_text(store: Store, file: File) -> Shown:
     if found and found.text:
         return Shown(found.text, warnings)
     if format is Format.HTML:
-        return Shown(_own_text(store, file), [*warnings, SHOWN_AS_SOURCE])
+        return Shown(_own_text(store, file), [*warnings, "This is its HTML source."], is_source=True)
     return Shown(None, warnings)
 
 

@@ -17,7 +17,7 @@ from scrubjay.api.finding import CHUNKS, Chunks
 from scrubjay.api.health import RESCAN, Rescan
 from scrubjay.api.journal import COMMIT, Commit, FileChange
 from scrubjay.api.projects import Project
-from scrubjay.api.reading import READ, SHOWN_AS_SOURCE, Note, Read
+from scrubjay.api.reading import READ, Note, Read
 from scrubjay.client.sdk import Client
 from scrubjay.client.sync.files import Chunks as FileChunks
 from scrubjay.notes.derived import derived_note, is_as_written, source_checksum
@@ -109,7 +109,7 @@ class DocumentImport:
                 )
             time.sleep(0.1)
         source = self._read(self.path)
-        if source and source.content.strip() and SHOWN_AS_SOURCE not in source.warnings:
+        if source and source.content.strip() and not source.is_source:
             return source
         causes = " ".join(source.warnings) if source else ""
         raise Refusal(

@@ -6,7 +6,7 @@ from base64 import b64encode
 
 import mcp_types as types
 
-from scrubjay.api.reading import NOT_TEXT, Note
+from scrubjay.api.reading import Note
 from scrubjay.gateway.images import shown
 from scrubjay.gateway.operations import Operations
 from scrubjay.notes.errors import NoteError
@@ -19,7 +19,7 @@ def image_content(operations: Operations, file: Note) -> list[types.ImageContent
     except NoteError as error:
         file.warnings.append(str(error))
         return []
-    file.warnings = [warning for warning in file.warnings if NOT_TEXT not in warning]
+    file.warnings = file.other_warnings()
     if image.size != image.stored_size:
         stored, now = (f"{width}x{height}" for width, height in (image.stored_size, image.size))
         file.warnings.append(f"The image is scaled from {stored} to {now}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from scrubjay.api.errors import Code, Refusal
-from scrubjay.api.reading import NOT_TEXT, Note
+from scrubjay.api.reading import Note
 from scrubjay.gateway.web.completion import suggestions
 from scrubjay.gateway.web.markdown.rendering import render_note
 from scrubjay.gateway.web.pages import Pages
@@ -73,7 +73,7 @@ def _obstacle(visit: Visit, note: Note) -> str | None:
         return _READ_ONLY
     if not is_note(note.file_path):
         return "Only Markdown notes can be edited here. To replace this file, upload one of the same name."
-    if not note.content and any(NOT_TEXT in warning for warning in note.warnings):
+    if note.is_binary:
         return "This file cannot be read as text. Save it as UTF-8, and upload it again."
     if read_head(note.file_path, note.content).locked:
         return "This note is locked. Remove “locked: true” in the file itself, or upload a copy without it."

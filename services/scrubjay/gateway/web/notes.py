@@ -5,7 +5,7 @@ from __future__ import annotations
 from starlette.responses import Response
 
 from scrubjay.api.context import CONTEXT
-from scrubjay.api.reading import NOT_TEXT, SHOWN_AS_SOURCE, Note
+from scrubjay.api.reading import Note
 from scrubjay.gateway.web.markdown.links import Links, Target, heading_id
 from scrubjay.gateway.web.markdown.parts import part_at, parts_of
 from scrubjay.gateway.web.markdown.properties import render_properties
@@ -42,7 +42,7 @@ def note_page(visit: Visit) -> Response:
         rendered=rendered,
         title_id=heading_id(note.title[:MAX_TITLE_CHARS]),
         properties=render_properties(visit, path, head, rendered.unresolved),
-        warnings=[each for each in note.warnings if NOT_TEXT not in each],
+        warnings=note.other_warnings(),
     )
 
 
@@ -72,4 +72,4 @@ def _kind_of(note: Note) -> str:
     if PICTURE.search(note.file_path):
         return "picture"
     format = format_of(note.file_path)
-    return "source" if not format or format.is_text or SHOWN_AS_SOURCE in note.warnings else "document"
+    return "source" if not format or format.is_text or note.is_source else "document"

@@ -598,6 +598,8 @@ class ReadResponse(_message.Message):
     TOTAL_LINES_FIELD_NUMBER: _builtins.int
     TRUNCATED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    IS_BINARY_FIELD_NUMBER: _builtins.int
+    IS_SOURCE_FIELD_NUMBER: _builtins.int
     content: _builtins.str
     frontmatter: _builtins.str
     """A JSON object."""
@@ -605,6 +607,10 @@ class ReadResponse(_message.Message):
     end_line: _builtins.int
     total_lines: _builtins.int
     truncated: _builtins.bool
+    is_binary: _builtins.bool
+    """The file has no text, as the last warning says."""
+    is_source: _builtins.bool
+    """The content is the markup of an HTML file, in place of its text."""
     @_builtins.property
     def note(self) -> _common_pb2.NoteKeys: ...
     @_builtins.property
@@ -620,10 +626,12 @@ class ReadResponse(_message.Message):
         total_lines: _builtins.int = ...,
         truncated: _builtins.bool = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        is_binary: _builtins.bool = ...,
+        is_source: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["note", b"note"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "end_line", b"end_line", "frontmatter", b"frontmatter", "note", b"note", "start_line", b"start_line", "total_lines", b"total_lines", "truncated", b"truncated", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "end_line", b"end_line", "frontmatter", b"frontmatter", "is_binary", b"is_binary", "is_source", b"is_source", "note", b"note", "start_line", b"start_line", "total_lines", b"total_lines", "truncated", b"truncated", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
