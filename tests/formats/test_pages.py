@@ -2,6 +2,7 @@
 
 from scrubjay.api.journal import Revision
 from scrubjay.notes.head import read_head
+from scrubjay.notes.images import embed
 from scrubjay.notes.links import find_links
 from scrubjay.transfer.pages import MOST_LOG_ENTRIES, Listed, render_pages
 from tests.support.secrets import TOKEN
@@ -62,3 +63,7 @@ def test_titles_stay_text_and_secrets_stay_out():
     index = render_pages([Listed.of("1", path, read_head(path, note))], [])["index.md"]
     assert [link.target for link in find_links(index, read_head("other.md", index))] == [path]
     assert (TOKEN in index, "<b>" in index, index.count("\n")) == (False, False, 3)
+
+
+def test_a_captions_alt_text_is_escaped_as_a_title_is():
+    assert embed("$5 %% #tag a_b", "a b.png") == r"![\$5 \%\% \#tag a_b](a%20b.png)"

@@ -47,7 +47,9 @@ def test_an_earlier_version_reads_as_it_was(project):
 def test_a_file_that_is_not_text_reads_as_a_notice(project):
     project.put({"data.bin": bytes(range(256))})
     assert "cannot be shown as text" in project.text("read", identifier="data.bin")
-    assert project.call("read", identifier="data.bin")["is_binary"]
+    project.put({"notes.tar": "a.txt\0\0\0\0words", "empty.html": ""})
+    binary = [project.call("read", identifier=name)["is_binary"] for name in ("notes.tar", "empty.html")]
+    assert binary == [True, False]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

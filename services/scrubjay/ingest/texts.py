@@ -8,7 +8,7 @@ from typing import NamedTuple
 from scrubjay.catalog.extractions import extracted_as, extraction_of
 from scrubjay.catalog.files import File
 from scrubjay.ingest.store import Store
-from scrubjay.notes.encoding import decode
+from scrubjay.notes.encoding import decode, decode_text_file
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.formats import Format, format_of
 from scrubjay.notes.paths import is_note
@@ -45,5 +45,6 @@ def shown_text(store: Store, file: File) -> Shown:
 def _own_text(store: Store, file: File) -> str | None:
     if is_note(file.path) or file.size <= store.settings.max_note_bytes:
         with suppress(NoteError):
-            return decode(store.blobs.get(file.project_id, file.checksum)).text
+            data = store.blobs.get(file.project_id, file.checksum)
+            return decode(data).text if is_note(file.path) else decode_text_file(data)
     return None
