@@ -48,8 +48,8 @@ def test_a_file_that_is_not_text_reads_as_a_notice(project):
     project.put({"data.bin": bytes(range(256))})
     assert "cannot be shown as text" in project.text("read", identifier="data.bin")
     project.put({"notes.tar": "a.txt\0\0\0\0words", "empty.html": ""})
-    binary = [project.call("read", identifier=name)["is_binary"] for name in ("notes.tar", "empty.html")]
-    assert binary == [True, False]
+    replies = [project.call("read", identifier=name) for name in ("notes.tar", "empty.html")]
+    assert [(each["is_binary"], each["is_source"]) for each in replies] == [(True, False), (False, True)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

@@ -66,7 +66,7 @@ def install(
     """Add the hooks to your settings for a host. They act only in workspaces that you trust."""
     from scrubjay.hosts.hooks import setup
 
-    tell("\n".join(setup.install(host.harness, Path.cwd(), project, dry_run)), as_json)
+    _report(setup.install(host.harness, Path.cwd(), project, dry_run), as_json)
 
 
 @app.command()
@@ -74,7 +74,7 @@ def remove(host: HostOption = Host.claude, as_json: JsonOption = False) -> None:
     """Take the hooks out of a host's settings. Notes and trust stay."""
     from scrubjay.hosts.hooks import setup
 
-    tell("\n".join(setup.remove(host.harness)), as_json)
+    _report(setup.remove(host.harness), as_json)
 
 
 @app.command()
@@ -87,10 +87,7 @@ def trust(
     """Let hooks act in this workspace, on the project that it names."""
     from scrubjay.hosts.hooks import setup
 
-    tell(
-        "\n".join(setup.trust_folder(absolute(folder).resolve(), host.harness if host else None, project)),
-        as_json,
-    )
+    _report(setup.trust_folder(absolute(folder).resolve(), host.harness if host else None, project), as_json)
 
 
 @app.command()
@@ -98,7 +95,7 @@ def untrust(folder: Folder = Path(), as_json: JsonOption = False) -> None:
     """Stop hooks from acting in this workspace."""
     from scrubjay.hosts.hooks import setup
 
-    tell("\n".join(setup.untrust_folder(absolute(folder).resolve())), as_json)
+    _report(setup.untrust_folder(absolute(folder).resolve()), as_json)
 
 
 @app.command()
@@ -108,3 +105,7 @@ def status(folder: Folder = Path(), host: AnyHostOption = None, as_json: JsonOpt
 
     results = [status_of(each.harness, absolute(folder).resolve()) for each in ([host] if host else Host)]
     show(results[0] if host else HookStatuses(results=results), as_json)
+
+
+def _report(lines: list[str], as_json: bool) -> None:
+    tell("\n".join(lines), as_json)
