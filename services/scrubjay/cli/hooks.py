@@ -11,7 +11,7 @@ import typer
 from scrubjay.cli.calling import JsonOption, absolute
 from scrubjay.cli.confirming import DryRun
 from scrubjay.cli.hook_events import answer_host
-from scrubjay.cli.output import show
+from scrubjay.cli.output import show, tell
 
 if TYPE_CHECKING:
     from scrubjay.hosts.hooks.event import Harness
@@ -108,6 +108,4 @@ def status(folder: Folder = Path(), host: AnyHostOption = None, as_json: JsonOpt
 
 
 def _report(lines: list[str], as_json: bool) -> None:
-    from scrubjay.api.health import Done
-
-    show(Done(message="\n".join(lines)), as_json)
+    tell("\n".join(lines), as_json)

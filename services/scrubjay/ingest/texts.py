@@ -5,11 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import NamedTuple
 
-from scrubjay.api.reading import SHOWN_AS_SOURCE
 from scrubjay.catalog.extractions import extracted_as, extraction_of
 from scrubjay.catalog.files import File
 from scrubjay.ingest.store import Store
-from scrubjay.notes.encoding import decode
+from scrubjay.notes.encoding import decode, decode_text_file
 from scrubjay.notes.errors import NoteError
 from scrubjay.notes.formats import Format, format_of
 from scrubjay.notes.paths import is_note
@@ -20,6 +19,7 @@ _NOT_YET = "Its text has not been extracted. See `scrubjay status`."
 class Shown(NamedTuple):
     text: str | None
     warnings: list[str]
+    is_source: bool = False
 
 
 def shown_text(store: Store, file: File) -> Shown:
@@ -38,12 +38,13 @@ def shown_text(store: Store, file: File) -> Shown:
     if found and found.text:
         return Shown(found.text, warnings)
     if format is Format.HTML:
-        return Shown(_own_text(store, file), [*warnings, SHOWN_AS_SOURCE])
+        return Shown(_own_text(store, file), [*warnings, "This is its HTML source."], is_source=True)
     return Shown(None, warnings)
 
 
 def _own_text(store: Store, file: File) -> str | None:
     if is_note(file.path) or file.size <= store.settings.max_note_bytes:
         with suppress(NoteError):
-            return decode(store.blobs.get(file.project_id, file.checksum)).text
+            data = store.blobs.get(file.project_id, file.checksum)
+            return decode(data).text if is_note(file.path) else decode_text_file(data)
     return None
