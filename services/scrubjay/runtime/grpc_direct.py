@@ -6,7 +6,8 @@ and its errors are the same. There is no deadline, so use it only for handlers t
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import copy_context
 from copy import copy
 from typing import Any, NoReturn, cast
 
@@ -17,19 +18,32 @@ Reply = Callable[[Any, grpc.ServicerContext], Any]
 
 
 def direct(channel: grpc.Channel, replies: Mapping[str, Reply]) -> grpc.Channel:
-    """`replies` are by method path. Streams still go through `channel`."""
+    """`replies` are by method path. A stream of requests still goes through `channel`."""
     return cast(grpc.Channel, _Channel(channel, replies))
 
 
 class _Channel:
     def __init__(self, channel: grpc.Channel, replies: Mapping[str, Reply]) -> None:
         self._replies = replies
-        self.unary_stream, self.stream_unary = channel.unary_stream, channel.stream_unary
+        self.stream_unary = channel.stream_unary
 
     def unary_unary(self, path: str, *_serialisers: object, **_options: object) -> Callable[..., Any]:
         def call(request: Any, timeout: float, metadata: Metadata) -> Any:
             # A handler may change its request, which the caller may send again.
             return self._replies[path](copy(request), cast(grpc.ServicerContext, _Context(metadata)))
+
+        return call
+
+    def unary_stream(self, path: str, *_serialisers: object, **_options: object) -> Callable[..., Any]:
+        def call(request: Any, metadata: Metadata) -> Iterator[Any]:
+            stream = self._replies[path](copy(request), cast(grpc.ServicerContext, _Context(metadata)))
+            # The handler's span must neither leak to the reader nor be lost when the reader changes threads.
+            own = copy_context()
+            try:
+                while (response := own.run(next, stream, None)) is not None:
+                    yield response
+            finally:
+                own.run(stream.close)
 
         return call
 

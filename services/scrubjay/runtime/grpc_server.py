@@ -82,11 +82,13 @@ class GrpcServer:
 
         read = message_factory.GetMessageClass(method.input_type).FromString
         write = message_factory.GetMessageClass(method.output_type).SerializeToString
+        path = f"/{method.containing_service.full_name}/{method.name}"
         if method.server_streaming:
+            self.replies[path] = stream
             return grpc.unary_stream_rpc_method_handler(stream, read, write)
         if method.client_streaming:
             return grpc.stream_unary_rpc_method_handler(reply, read, write)
-        self.replies[f"/{method.containing_service.full_name}/{method.name}"] = reply
+        self.replies[path] = reply
         return grpc.unary_unary_rpc_method_handler(reply, read, write)
 
     @contextmanager
