@@ -11,7 +11,7 @@ from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.migrations import alembic_config, migrate
 from scrubjay.catalog.tables import files, projects, properties, workspaces
 from scrubjay.catalog.values import new_id
-from scrubjay.ingest import writing
+from scrubjay.ingest import saving, writing
 from scrubjay.ingest.schemas import labelling, reports, survey
 from scrubjay.rpc.v1.ingest_pb2 import WriteRequest
 from scrubjay.rpc.v1.schema_pb2 import SchemaRequest
@@ -52,7 +52,7 @@ def test_a_schema_applies_with_no_parse_and_costs_a_write_one_query(shelf, monke
         write(shelf, "Bob", note())
     monkeypatch.setattr(shelf.store.blobs, "get", lambda *_: pytest.fail("The schema was read again."))
     with_schema = queries("Bob", text)
-    monkeypatch.setattr(writing, "require_valid", lambda *_: [])
+    monkeypatch.setattr(saving, "require_valid", lambda *_: [])
     assert without_schema == with_schema == queries("Cy", text) + 1
 
 

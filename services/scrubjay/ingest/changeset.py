@@ -14,6 +14,7 @@ from scrubjay.catalog.values import new_id, now
 from scrubjay.ingest import folders, usage
 from scrubjay.ingest.content import Content, describe_stored
 from scrubjay.ingest.rows import file_row, link_rows, name_rows
+from scrubjay.ingest.targets import Site
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
@@ -28,10 +29,15 @@ _INSERT = {table: insert(table) for table in (files, names, links, revisions)}
 class Changeset:
     """Each method either refuses before it changes anything, or is seen by the next query."""
 
-    def __init__(self, connection: Connection, project: Project, blobs: Blobs, settings: Settings) -> None:
+    def __init__(
+        self, connection: Connection, project: Project, scope: Scope, blobs: Blobs, settings: Settings
+    ) -> None:
         self.connection = connection
         self.project = project
         self.settings = settings
+        self.site = Site(connection, project, settings, scope)
+        # For the reply.
+        self.warnings: list[str] = []
         self._blobs = blobs
         self._unstored: dict[str, bytes] = {}
         self._revisions: list[dict[str, Any]] = []
@@ -84,7 +90,7 @@ class Changeset:
         self._forget(file, left_path=True)
         self._add_revision(file._replace(version=file.version + 1), "deleted")
 
-    def record(self, scope: Scope, request_id: str, bulk: bool) -> None:
+    def record(self, request_id: str, bulk: bool) -> None:
         """Store the blobs, then the revisions that refer to them. The caller commits."""
         if not self._revisions:
             return
@@ -92,7 +98,7 @@ class Changeset:
             sizes = {checksum: len(data) for checksum, data in self._unstored.items()}
             usage.charge(self.connection, self.project, sizes)
             self._blobs.put(self.project.id, self._unstored)
-        origin = origin_of(scope) | {"request_id": request_id, "at": self._now}
+        origin = origin_of(self.site.scope) | {"request_id": request_id, "at": self._now}
         self.connection.execute(_INSERT[revisions], [revision | origin for revision in self._revisions])
         self.connection.execute(_ADVANCE, {"project": self.project.id, "seq": self._seq})
         backlog.enqueue(

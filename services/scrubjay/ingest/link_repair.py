@@ -21,7 +21,7 @@ from scrubjay.catalog.tables import files, links, names
 from scrubjay.catalog.values import batches
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe
-from scrubjay.ingest.writing import require_within_limits
+from scrubjay.ingest.saving import require_within_limits
 from scrubjay.notes.encoding import decode, encode_like
 from scrubjay.notes.head import read_head
 from scrubjay.notes.links import Link, find_links, retarget

@@ -10,9 +10,9 @@ from scrubjay.catalog.files import File, file_at, files_under, files_with_ids
 from scrubjay.ingest import facts, folders, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.link_repair import LinkRepair
+from scrubjay.ingest.saving import revise
 from scrubjay.ingest.store import Store
 from scrubjay.ingest.targets import Site
-from scrubjay.ingest.writing import revise
 from scrubjay.notes.facts import split_fact_id, without_fact
 from scrubjay.notes.paths import clean_path, fold, is_note, parent_of, require_portable
 from scrubjay.rpc.v1 import ingest_pb2 as pb
@@ -25,9 +25,8 @@ def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
     identifiers.require_whole_note(request.identifier, "move")
 
     def apply(changes: Changeset) -> pb.MoveResponse:
-        site = Site(changes.connection, changes.project, changes.settings, request.scope)
-        source = file_or_folder(site, request)
-        plan = plan_move(site, source, request)
+        source = file_or_folder(changes.site, request)
+        plan = plan_move(changes.site, source, request)
         for file in plan:
             targets.require_changeable(file, request.expected_checksum)
         moves = {file: changes.stored(path, file.checksum, file.size) for file, path in plan.items()}
@@ -48,11 +47,10 @@ def move(store: Store, request: pb.MoveRequest) -> pb.MoveResponse:
 
 def delete(store: Store, request: pb.DeleteRequest) -> pb.DeleteResponse:
     def apply(changes: Changeset) -> pb.DeleteResponse:
-        site = Site(changes.connection, changes.project, changes.settings, request.scope)
         if split_fact_id(request.identifier)[1]:
-            return _forget(changes, site, request)
+            return _forget(changes, request)
         identifiers.require_whole_note(request.identifier, "delete")
-        source = file_or_folder(site, request)
+        source = file_or_folder(changes.site, request)
         if isinstance(source, File):
             doomed = [source]
         else:
@@ -70,12 +68,13 @@ def delete(store: Store, request: pb.DeleteRequest) -> pb.DeleteResponse:
     return store.commit(request, pb.DeleteResponse, apply)
 
 
-def _forget(changes: Changeset, site: Site, request: pb.DeleteRequest) -> pb.DeleteResponse:
-    file, fact = facts.find_fact(site, changes.read, request.identifier)
+def _forget(changes: Changeset, request: pb.DeleteRequest) -> pb.DeleteResponse:
+    file, fact = facts.find_fact(changes.site, changes.read, request.identifier)
     targets.require_changeable(file, request.expected_checksum)
-    warnings: list[str] = []
-    revise(changes, file, lambda text: without_fact(text, fact), warnings)
-    return pb.DeleteResponse(deleted=[facts.fact_id(file, fact.observation.block_id)], warnings=warnings)
+    revise(changes, file, lambda text: without_fact(text, fact))
+    return pb.DeleteResponse(
+        deleted=[facts.fact_id(file, fact.observation.block_id)], warnings=changes.warnings
+    )
 
 
 def plan_move(site: Site, source: File | str, request: pb.MoveRequest | pb.LocateRequest) -> dict[File, str]:

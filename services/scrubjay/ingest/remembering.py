@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import File, file_at
 from scrubjay.catalog.supersessions import in_loops, supersessions
-from scrubjay.ingest import facts, targets, writing
+from scrubjay.ingest import facts, saving, targets
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.facts import Placed, fact_id
 from scrubjay.ingest.store import Store
@@ -42,8 +42,7 @@ _ID_LENGTH = 8
 
 def remember(store: Store, request: pb.RememberRequest) -> pb.RememberResponse:
     def apply(changes: Changeset) -> pb.RememberResponse:
-        site = Site(changes.connection, changes.project, changes.settings, request.scope)
-        return _Remembering(changes, site, request, _said(request), today()).run()
+        return _Remembering(changes, request, _said(request), today()).run()
 
     return store.commit(request, pb.RememberResponse, apply)
 
@@ -57,17 +56,15 @@ def paths_touched(site: Site, request: pb.RememberRequest) -> list[str]:
 @dataclass
 class _Remembering:
     changes: Changeset
-    site: Site
     request: pb.RememberRequest
     said: Said
     today: date
-    warnings: list[str] = field(default_factory=list)
 
     def run(self) -> pb.RememberResponse:
         request, read = self.request, self.changes.read
-        old = facts.find_fact(self.site, read, request.supersedes) if request.supersedes else None
+        old = facts.find_fact(self.changes.site, read, request.supersedes) if request.supersedes else None
         if split_fact_id(request.identifier)[1]:
-            known, action = facts.find_fact(self.site, read, request.identifier), "corrected"
+            known, action = facts.find_fact(self.changes.site, read, request.identifier), "corrected"
             parts = fact_changes.corrected(known.fact, self.said)
         elif repeated := self._repeated(old):
             known, action = repeated, "reinforced"
@@ -101,29 +98,29 @@ class _Remembering:
             self._apply(old.file, change)
         file = self._apply(target, change)
         if request.identifier and isinstance(target, File) and not self._stands(target):
-            self.warnings.append(
+            self.changes.warnings.append(
                 f"{file.path} is superseded or out of date, and a fact holds only while its note does."
             )
         if action == "reinforced" and not any(each.overlaps(Days.only(self.today)) for each in parts.periods):
-            self.warnings.append(f"It does not hold today, but for {parts.periods[0]}.")
+            self.changes.warnings.append(f"It does not hold today, but for {parts.periods[0]}.")
         return pb.RememberResponse(
             note=file.keys(self.changes.project),
             fact=fact_id(file, parts.block_id),
             action="superseded" if ended and action != "corrected" else action,
             superseded=fact_id(old.file, ended.block_id) if old and ended else "",
             days=str(parts.periods[0]),
-            warnings=self.warnings,
+            warnings=self.changes.warnings,
         )
 
     def _repeated(self, old: Placed | None) -> Placed | None:
         """In the named note or, with none named, anywhere. `Owner: Dana` may be news in each of two notes."""
         if self.request.identifier:
-            notes = list(filter(None, [targets.find(self.site, self.request.identifier)]))
+            notes = list(filter(None, [targets.find(self.changes.site, self.request.identifier)]))
         else:
-            notes = facts.notes_that_may_say(self.site, _statement(self.said.fact))
+            notes = facts.notes_that_may_say(self.changes.site, _statement(self.said.fact))
             if old:
                 # `Uses Postgres` in a note on something else cannot take over from this note's fact.
-                inbox = fold(parent_of(_inbox(self.site, self.today)))
+                inbox = fold(parent_of(_inbox(self.changes.site, self.today)))
                 notes = [old.file, *(each for each in notes if fold(parent_of(each.path)) == inbox)]
             notes = [each for each in notes if not each.locked]
         for note in notes:
@@ -135,11 +132,11 @@ class _Remembering:
 
     def _target(self, old: Placed | None) -> File | str:
         if self.request.identifier:
-            return writing.existing_or_new(self.site, self.request.identifier)
+            return targets.existing_or_new(self.changes.site, self.request.identifier)
         if old and self._stands(old.file):
             return old.file
-        inbox = _inbox(self.site, self.today)
-        return file_at(self.site.connection, self.site.project, inbox) or inbox
+        inbox = _inbox(self.changes.site, self.today)
+        return file_at(self.changes.connection, self.changes.project, inbox) or inbox
 
     def _stands(self, note: File) -> bool:
         """Whether it has no successor, and holds today or on the later day that the fact begins."""
@@ -147,13 +144,15 @@ class _Remembering:
         day = Days.only(max(self.today, self.said.days.start or self.today))
         if not all(time.days.overlaps(day) for time in claims_of_note(head.properties).times):
             return False
-        project = self.site.project
-        successor = dict(supersessions(self.site.connection, project.reach, [project.id]))
+        project = self.changes.project
+        successor = dict(supersessions(self.changes.connection, project.reach, [project.id]))
         return note.id not in successor or note.id in in_loops(successor)
 
     def _ended(self, old: Placed, known: Placed | None, new: Parts) -> Parts | None:
         if known and (known.file, known.fact.start) == (old.file, old.fact.start):
-            self.warnings.append("That is the very fact that it was to supersede, so nothing was ended.")
+            self.changes.warnings.append(
+                "That is the very fact that it was to supersede, so nothing was ended."
+            )
             return None
         successor = old.fact.claims.superseded_by
         if successor and successor != new.block_id:
@@ -170,15 +169,15 @@ class _Remembering:
         return fact_changes.ended(old.fact, day, new.block_id or "", _id_of(old.fact))
 
     def _exists(self, block_id: str) -> bool:
-        notes = facts.notes_for(self.site, block_id)
+        notes = facts.notes_for(self.changes.site, block_id)
         found = (placed for note in notes for placed in facts.facts_of(self.changes.read, note))
         return any(each.fact.observation.block_id == block_id for each in found)
 
     def _apply(self, target: File | str, change: Callable[[File | str, str], str]) -> File:
         if isinstance(target, str):
-            return writing.create(self.changes, self.site, target, change(target, ""), self.warnings)
+            return saving.create(self.changes, target, change(target, ""))
         targets.require_changeable(target)
-        return writing.revise(self.changes, target, partial(change, target), self.warnings)
+        return saving.revise(self.changes, target, partial(change, target))
 
 
 def _said(request: pb.RememberRequest) -> Said:

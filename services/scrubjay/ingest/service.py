@@ -6,6 +6,7 @@ from functools import partial
 
 from scrubjay.ingest import (
     collecting,
+    editing,
     examining,
     feed,
     journal,
@@ -38,7 +39,7 @@ def serve(server: GrpcServer, background: Background, store: Store) -> None:
     server.add(
         DESCRIPTOR.services_by_name["IngestService"],
         Write=partial(writing.write, store),
-        Edit=partial(writing.edit, store),
+        Edit=partial(editing.edit, store),
         Remember=partial(remembering.remember, store),
         Move=partial(moving.move, store),
         Delete=partial(moving.delete, store),

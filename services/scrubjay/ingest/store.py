@@ -80,7 +80,7 @@ class Store:
             )
             if not _suits_read_only(request):
                 require_changeable(project)
-            changes = Changeset(connection, project, self.blobs, self.settings)
+            changes = Changeset(connection, project, request.scope, self.blobs, self.settings)
             this_request = {"project_id": project.id, "id": request.request_id}
             if earlier := connection.execute(_EARLIER, this_request).first():
                 if earlier.fingerprint != fingerprint:
@@ -91,7 +91,7 @@ class Store:
                 connection.rollback()
                 return response
             bulk = bulk or len(changes.file_ids) > _FEW_FILES
-            changes.record(request.scope, request.request_id, bulk)
+            changes.record(request.request_id, bulk)
             connection.execute(
                 _RECORD,
                 {**this_request, "fingerprint": fingerprint, "response": response.SerializeToString()},

@@ -67,6 +67,17 @@ def path_for_identifier(site: Site, identifier: str) -> str | None:
     return clean_path(path if is_note(path) else f"{path}.md", limit)
 
 
+def existing_or_new(site: Site, identifier: str) -> File | str:
+    return find(site, identifier) or new_path(site, identifier)
+
+
+def new_path(site: Site, identifier: str) -> str:
+    path = path_for_identifier(site, identifier)
+    if path is None:
+        raise identifiers.not_found(site.connection, site.project, identifier)
+    return path
+
+
 def path_for_title(title: str, directory: str, settings: Settings) -> str:
     folder = clean_path(directory, settings.max_path_bytes)
     return clean_path(f"{folder}/{file_name_for(title)}", settings.max_path_bytes)

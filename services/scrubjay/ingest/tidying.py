@@ -11,9 +11,9 @@ from scrubjay.catalog.links import leads_to
 from scrubjay.catalog.scope import require_write
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content, describe
+from scrubjay.ingest.saving import require_within_limits
 from scrubjay.ingest.schemas.guard import Old, require_valid
 from scrubjay.ingest.store import Store
-from scrubjay.ingest.writing import require_within_limits
 from scrubjay.notes.encoding import decode
 from scrubjay.notes.link_syntax import Link
 from scrubjay.notes.masked import mask_path
