@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
-
-from sqlalchemy import Boolean, Select, Text, bindparam, select
 
 from scrubjay.api.errors import Code, Refusal
 from scrubjay.catalog.files import File
-from scrubjay.catalog.links import target_of
-from scrubjay.catalog.reach import Reach
-from scrubjay.catalog.tables import files
+from scrubjay.catalog.links import look_up
 from scrubjay.ingest.changeset import Changeset
 from scrubjay.ingest.content import Content
 from scrubjay.ingest.schemas.rulebook import INLINE, Rulebook, Rules
@@ -20,7 +16,7 @@ from scrubjay.ingest.schemas.showing import shown, shown_fault
 from scrubjay.notes.days import today
 from scrubjay.notes.head import read_head
 from scrubjay.notes.links import Link
-from scrubjay.notes.names import link_keys, names_of
+from scrubjay.notes.names import LinkKeys, link_keys, names_of
 from scrubjay.notes.schemas.checking import Check, Fault, new_faults
 from scrubjay.notes.schemas.labels import SCHEMA, label_of
 from scrubjay.notes.schemas.picoschema import read_schema
@@ -83,25 +79,17 @@ def _target_types(changes: Changeset, content: Content, old: Old | None) -> Targ
     own_names = {key for key, _ in names_of(project.slug, content.path, content.head)}
 
     @cache
-    def look_up(key: str | None, near_key: str | None, markdown: bool) -> str | None:
-        values = {"project": project.id, "key": key, "near_key": near_key, "markdown": markdown}
-        row = changes.connection.execute(_target(project.reach), values).first()
+    def type_at(keys: LinkKeys, markdown: bool) -> str | None:
+        target = look_up(changes.connection, project, keys, markdown)
         # The catalog does not have this version of the note yet.
-        is_itself = (old and row.id == old.file.id) if row else own_names & {key, near_key}
-        return content.label.type_key if is_itself else row and row.type_key
+        is_itself = (old and target.id == old.file.id) if target else own_names & {keys.key, keys.near_key}
+        return content.label.type_key if is_itself else target.type_key if target else None
 
     def target_type(link: Link) -> str | None:
         keys = link_keys(content.path, link)
-        return look_up(keys.key, keys.near_key, link.markdown) if keys else None
+        return type_at(keys, link.markdown) if keys else None
 
     return target_type
-
-
-@lru_cache
-def _target(reach: Reach) -> Select[str, str]:
-    project, key, near_key = (bindparam(name, type_=Text) for name in ("project", "key", "near_key"))
-    target = target_of(reach, project, key, near_key, bindparam("markdown", type_=Boolean))
-    return select(files.c.id, files.c.type_key).where(files.c.id == target)
 
 
 def _refusal(path: str, schema_name: str, faults: Sequence[Fault]) -> Refusal:
