@@ -26,7 +26,7 @@ class Replicas:
         self.bus, self.saved = open_bus(None), {}
         self._shelf, self._cleanup = shelf, cleanup
 
-    def start(self, before=lambda lease: None, count=1, **settings):
+    def start(self, before=lambda lease: None, count=1, linger=0, **settings):
         def work(lease):
             with self._shelf.catalog.reading() as connection:
                 files = files_with_ids(connection, lease.files)
@@ -41,7 +41,7 @@ class Replicas:
         background = Background()
         pipeline = Pipeline(self._shelf.catalog, self.bus, background, Settings(**settings))
         for _ in range(count):
-            pipeline.run(Stage.PARSE, work, batch_size=5)
+            pipeline.run(Stage.PARSE, work, batch_size=5, linger=linger)
         background.start()
         self._cleanup.callback(background.join, 30)
         self._cleanup.callback(self.bus.close)
@@ -76,6 +76,20 @@ def test_events_converge_on_the_last_revision(shelf, replicas, scramble, sweep_s
     assert {file: versions[-1] for file, versions in replicas.saved.items()} == dict.fromkeys(files, 4)
     assert all(versions == sorted(set(versions)) for versions in replicas.saved.values())
     assert shelf.waiting(Stage.EMBED).keys() == shelf.waiting(Stage.LEXICAL).keys() == set(files)
+
+
+@pytest.mark.parametrize(("longest", "sizes"), [(NEVER, [4]), (0, [2, 2])])
+def test_a_stage_lingers_through_a_burst_but_not_for_ever(shelf, replicas, monkeypatch, longest, sizes):
+    files = [shelf.put(f"{number}.md")[0] for number in range(4)]
+    events, batches = iter([[message] for _, message in shelf.events]), []
+    inbox = replicas.bus.subscribe("changed.single", group=Stage.PARSE)
+    # Each look at the inbox finds one more write.
+    monkeypatch.setattr(inbox, "receive", lambda wait, idle=inbox.receive: next(events, None) or idle(wait))
+    monkeypatch.setattr(backlog, "overdue", lambda *_, **__: [])
+    monkeypatch.setattr("scrubjay.runtime.worker._LONGEST_LINGER", longest)
+    replicas.start(lambda lease: batches.append(len(lease.files)), linger=0.001, sweep_seconds=NEVER)
+    wait_until(lambda: replicas.saved.keys() == set(files))
+    assert batches == sizes
 
 
 def test_an_unreadable_event_stops_nothing(shelf, replicas):

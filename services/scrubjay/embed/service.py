@@ -29,6 +29,10 @@ if TYPE_CHECKING:
 # Long enough to load the default model from the cache.
 _QUERY_PATIENCE = 5
 _IMAGE_PAUSE = 0.5
+# Until a write has its vectors, searches find it by keyword.
+_LINGER = 0.05
+# The default encoder takes this many on the caller's thread.
+_FEW_TEXTS = 8
 
 _UNEMBEDDED = union_all(
     *(
@@ -64,7 +68,7 @@ class EmbedService:
             EncodeImageQuery=self._encode_image_query,
             Rerank=self._rerank,
         )
-        self._pipeline.run(Stage.EMBED, self._embed_files, batch_size=25)
+        self._pipeline.run(Stage.EMBED, self._embed_files, batch_size=25, linger=_LINGER)
         if self._images:
             self._pipeline.background.repeat("embed images", self._images.step, _IMAGE_PAUSE)
         for kind in ("passage", "query"):
@@ -109,7 +113,9 @@ class EmbedService:
         with self._pipeline.catalog.reading() as connection:
             rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": model.id})
             texts = {(project_id, text_hash): text for project_id, text_hash, text in rows}
-        for batch in batches(sorted(texts), 128):
+        # Short notes that were written in one burst must not add up to a batch that queues behind an import.
+        are_short = not lease.bulk and len(texts) <= _FEW_TEXTS * len(lease.files)
+        for batch in batches(sorted(texts), _FEW_TEXTS if are_short else 128):
             background.beat()
             if background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")

@@ -20,7 +20,7 @@ from scrubjay.catalog.values import SECOND, now
 from scrubjay.rpc.v1.events_pb2 import FilesEvent
 from scrubjay.runtime.background import Background
 from scrubjay.runtime.backlog_gauges import BacklogGauges
-from scrubjay.runtime.bus import Bus
+from scrubjay.runtime.bus import Bus, Message
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.events import announce, subject
 from scrubjay.runtime.measuring import CANCELLED, INTERNAL
@@ -35,6 +35,8 @@ log = logging.getLogger(__name__)
 Save = Callable[[Connection, Sequence[str]], None]
 Work = Callable[[Lease], Save | None]
 
+# However busy the writers are, a stage starts on a write this soon.
+_LONGEST_LINGER = 0.4
 # A process retries one file at a time, so a file that takes it down cannot get another parked with it.
 _retrying = threading.Lock()
 
@@ -49,7 +51,8 @@ class Pipeline:
     def run(self, stage: Stage, work: Work, batch_size: int, linger: float = 0) -> None:
         """Each lane has its own thread, so a single write never queues behind an import.
 
-        A stage that nothing waits for may `linger` after an event, and so take a burst as one batch.
+        A stage that nothing waits for may `linger` until the events pause for that long. A burst of writes
+        is then one batch, and does not share Python's lock with the work that it causes.
         """
         for bulk in (False, True):
             worker = _Worker(self, stage, bulk, work, batch_size, linger)
@@ -82,8 +85,7 @@ class _Worker:
             self._sweep()
         messages = self._events.receive(0 if self._turns else self._settings.sweep_seconds)
         if messages and not self._turns:
-            self._linger()
-            messages += self._events.receive(0)
+            messages += self._rest_of_burst()
         for message in messages:
             event = FilesEvent.FromString(message.data)
             self._turns.add(event.workspace_id, event.file_ids, message.headers)
@@ -94,6 +96,16 @@ class _Worker:
         if lease := self._lease:
             with self._catalog.writing(durable=False) as connection:
                 backlog.renew(connection, lease, self._settings.lease_seconds)
+
+    def _rest_of_burst(self) -> list[Message]:
+        messages: list[Message] = []
+        # An import's events never pause.
+        deadline = time.monotonic() + (0 if self._bulk else _LONGEST_LINGER)
+        while not self._linger() and (more := self._events.receive(0)):
+            messages += more
+            if time.monotonic() > deadline:
+                break
+        return messages
 
     def _sweep(self) -> None:
         """Find what lags. It skips the bus, so the pipeline keeps moving while the broker is down."""

@@ -29,7 +29,7 @@ from scrubjay.search.tidying.report import plan_tidy, tidy
 from scrubjay.search.trail import expect_searches
 
 # Until an index has a write, searches read it from the catalog.
-_LINGER = 0.1
+_LINGER = 0.05
 
 
 def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
