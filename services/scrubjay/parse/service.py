@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from sqlalchemy import Connection, delete, insert
+from sqlalchemy import Connection, bindparam, delete, insert
 
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.files import File, files_with_ids
@@ -19,6 +19,11 @@ from scrubjay.parse.rows import Rows, rows_of
 from scrubjay.parse.texts import Text, text_of
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.worker import Pipeline, Save
+
+_REPLACE = [
+    (table, delete(table).where(table.c.file_id.in_(bindparam("ids", expanding=True))), insert(table))
+    for table in (properties, observations, standings, tasks, passages)
+]
 
 
 def serve(pipeline: Pipeline, blobs: Blobs) -> None:
@@ -50,7 +55,7 @@ def _parse(pipeline: Pipeline, file: File, source: Text) -> Rows:
 
 def _save(parsed: dict[str, Rows], connection: Connection, file_ids: Sequence[str]) -> None:
     """A deleted file has no new rows, and so loses its old ones."""
-    for table in (properties, observations, standings, tasks, passages):
-        connection.execute(delete(table).where(table.c.file_id.in_(file_ids)))
+    for table, forget, add in _REPLACE:
+        connection.execute(forget, {"ids": file_ids})
         if rows := [row for file_id in file_ids if file_id in parsed for row in parsed[file_id][table]]:
-            connection.execute(insert(table), rows)
+            connection.execute(add, rows)
