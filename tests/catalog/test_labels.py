@@ -1,10 +1,10 @@
 """What the catalog keeps so that a write finds its schema: its cost, and catalogs from before it."""
 
-from contextlib import closing, contextmanager
+from contextlib import closing
 
 import pytest
 from alembic import command
-from sqlalchemy import Engine, event, insert, select, update
+from sqlalchemy import insert, select, update
 
 from scrubjay.api.errors import Refusal
 from scrubjay.catalog.database import Catalog
@@ -17,26 +17,13 @@ from scrubjay.rpc.v1.ingest_pb2 import WriteRequest
 from scrubjay.rpc.v1.schema_pb2 import SchemaRequest
 from scrubjay.runtime.background import Background
 from tests.schemas.samples import note, schema
+from tests.support.statements import statements
 
 
 def write(shelf, title, content):
     return writing.write(
         shelf.store, WriteRequest(scope=shelf.scope, request_id=new_id(), title=title, content=content)
     )
-
-
-@contextmanager
-def statements():
-    seen = []
-
-    def record(_connection, _cursor, statement, *_rest):
-        seen.append(statement)
-
-    event.listen(Engine, "before_cursor_execute", record)
-    try:
-        yield seen
-    finally:
-        event.remove(Engine, "before_cursor_execute", record)
 
 
 def test_a_schema_applies_with_no_parse_and_costs_a_write_one_query(shelf, monkeypatch):
