@@ -5,6 +5,7 @@ import stat
 
 import pytest
 
+from scrubjay.api.journal import COMMIT
 from tests.folders.helpers import (
     append,
     eventually,
@@ -18,6 +19,22 @@ from tests.folders.helpers import (
 )
 from tests.support.agent import Refused
 from tests.support.project import read_files, write_files
+
+
+def test_a_commit_is_on_disk_when_it_returns(vault):
+    project = vault({"old.md": "moved\n", "gone.md": "gone\n", "stays.md": "stays\n"})
+    changes = [
+        {"action": "put", "path": "new/note.md", "content": b"new\n"},
+        {"action": "put", "path": "stays.md", "content": b"refused\n"},
+        {"action": "move", "source": "old.md", "path": "moved.md"},
+        {"action": "delete", "path": "gone.md"},
+    ]
+    project.product.rest(COMMIT, project=project.name, changes=changes)
+    assert read_files(project.folder) == {
+        "new/note.md": b"new\n",
+        "moved.md": b"moved\n",
+        "stays.md": b"stays\n",
+    }
 
 
 def test_write_outside_vault(vault, tmp_path):

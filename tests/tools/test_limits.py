@@ -6,7 +6,6 @@ from contextlib import closing
 import pytest
 
 from scrubjay.api.errors import Refusal
-from scrubjay.api.health import RESCAN
 from scrubjay.api.journal import COMMIT
 from scrubjay.client.sdk import Client
 from tests.conftest import PROFILES
@@ -24,11 +23,7 @@ def upload(project, path, chunks):
     with Client(project.product.url, project.product.key) as client:
         blob = client.upload(project.id, chunks)
     change = {"action": "put", "path": path, "checksum": blob.checksum}
-    [outcome] = project.product.rest(COMMIT, project=project.id, changes=[change]).outcomes
-    # A commit reaches a bound folder afterwards, which a later check would take for a change.
-    if project.folder:
-        project.product.rest(RESCAN, project=project.id)
-    return outcome
+    return project.product.rest(COMMIT, project=project.id, changes=[change]).outcomes[0]
 
 
 def test_limit_arguments(project):

@@ -59,7 +59,5 @@ def _run(name: str | None, every: bool, as_json: bool, write: bool) -> bool:
             obstacle = obstacle_in(project, team_bindings().all().get(project.id))
             surveyed = wiki.survey(client(), project.id, project.name, report, obstacle)
             results.append(wiki.rebuild(client(), surveyed) if write else surveyed.wiki)
-            if results[-1].commits:
-                settle(project)
     show(wiki.Wikis(results=results), as_json)
     return all(each.is_current for each in results)

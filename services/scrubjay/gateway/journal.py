@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from scrubjay.api import journal
 from scrubjay.api.errors import Code, Refusal
@@ -11,6 +12,7 @@ from scrubjay.gateway.backend import Backend, request_id
 from scrubjay.gateway.messages import fields_of, to_request
 from scrubjay.gateway.streams import send_stream
 from scrubjay.rpc.v1 import ingest_pb2 as pb
+from scrubjay.runtime.errors import Unavailable
 
 
 def changes(backend: Backend, caller: Caller, arguments: journal.Changes) -> journal.ChangesReply:
@@ -27,9 +29,18 @@ def commit(backend: Backend, caller: Caller, arguments: journal.Commit) -> journ
     request = to_request(
         pb.CommitRequest, caller, arguments, changes=files, request_id=request_id(caller, arguments)
     )
-    return journal.CommitReply(
-        **fields_of(backend.mutate(backend.ingest.stub.Commit, request, request.request_id))
-    )
+    response = backend.mutate(backend.ingest.stub.Commit, request, request.request_id)
+    # The folder's own commits are on its disk already, and are made while it holds the turn.
+    if backend.folders and not (caller.is_local and caller.agent == journal.HAND_EDITS):
+        paths = [
+            *(each.file_path for each in response.outcomes),
+            *filter(None, (each.source for each in files)),
+        ]
+        # The commit has landed, and the folder catches up by itself.
+        with suppress(Refusal, Unavailable):
+            lookup = pb.LocateRequest(scope=caller.scope, project=request.project)
+            backend.folders.receive(backend.ingest.call(backend.ingest.stub.Locate, lookup).project_id, paths)
+    return journal.CommitReply(**fields_of(response))
 
 
 def upload(backend: Backend, caller: Caller, project: str, chunks: Iterable[bytes]) -> journal.Blob:

@@ -54,7 +54,9 @@ class DocumentImport:
                 Code.INVALID_ARGUMENT,
                 f"{self.path} is no PDF, Word, PowerPoint, Excel, CSV, HTML, text or image file.",
             )
-        self._rescan()
+        if self.project.path:
+            # The bound folder may hold an edit that the project has yet to see.
+            self.client.call(RESCAN, Rescan(project=self.project.id))
         stored, note = self._read(self.path, include_content=False), self._read(f"{self.path}.md")
         checksum = _checksum(self.local) if self.local else stored and stored.checksum
         if not checksum:
@@ -132,12 +134,6 @@ class DocumentImport:
         [outcome] = self.client.call(COMMIT, Commit(project=self.project.id, changes=[change])).outcomes
         if outcome.error:
             raise Refusal(Code(outcome.error), outcome.message or "")
-        self._rescan()
-
-    def _rescan(self) -> None:
-        """A bound folder may hold an edit that the project has yet to see, or lack what was just stored."""
-        if self.project.path:
-            self.client.call(RESCAN, Rescan(project=self.project.id))
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,11 @@ class BoundFolders:
         is_open = worker and not self.is_read_only(project_id)
         return gate.writing(worker.engine(), paths) if worker and is_open else nullcontext([])
 
+    def receive(self, project_id: str, paths: Sequence[str]) -> None:
+        """Returns when what was just committed at `paths` is on disk, or cannot be put there."""
+        if worker := self._workers.get(project_id):
+            worker.engine().receive(paths)
+
     def rescan(self, project_id: str, confirm_deletions: bool = False) -> None:
         """Compares the whole folder now, and returns when it is in step or held."""
         if worker := self._workers.get(project_id):

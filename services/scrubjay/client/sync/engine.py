@@ -97,6 +97,15 @@ class Engine:
                 self._backlog.add(Task(path) for path in self.inbox.rescue())
                 self.replica.state.save()
 
+    def receive(self, paths: Iterable[str]) -> None:
+        """Brings to the folder what was just committed at these paths, without waiting for a poll."""
+        with self.turns:
+            if not self.is_ready():
+                return
+            self.replica.pull()
+            arrivals = self.replica.state.arrivals(map(fold, paths))
+        self._settle_all(arrivals, Terms(bulk=len(arrivals) > HANDFUL))
+
     def step(self) -> bool:
         """Settles one batch. False if there was none."""
         with self._stepping:
@@ -138,8 +147,7 @@ class Engine:
                 self._in_hand, replica.missing.changed = len(paths), False
             terms = Terms(bulk=len(paths) > HANDFUL, due=True, confirmed=confirmed)
             try:
-                for start in range(0, len(paths), COMMIT_FILES):
-                    self._settle(paths[start : start + COMMIT_FILES], terms)
+                self._settle_all(paths, terms)
             except BaseException:
                 replica.missing.changed = True
                 raise
@@ -199,6 +207,10 @@ class Engine:
         with self.turns:
             if self.is_ready():
                 settle(self.replica, self.inbox, paths, terms)
+
+    def _settle_all(self, paths: list[str], terms: Terms) -> None:
+        for start in range(0, len(paths), COMMIT_FILES):
+            self._settle(paths[start : start + COMMIT_FILES], terms)
 
     def _queue_leftovers(self) -> None:
         state = self.replica.state

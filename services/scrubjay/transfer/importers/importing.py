@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,8 +73,9 @@ def import_export(
     """`remote` must call as `ledger.AGENT`, or a later import will take these notes for edited ones."""
     folder, report = _clean_folder(folder), Imported(project=project.name)
     with open_export(path, KINDS[kind].wanted) as members:
-        # An edit that was saved a moment ago must be in the journal.
-        _sync_folder(remote, project)
+        if project.path:
+            # An edit that was saved a moment ago must be in the journal.
+            remote.call(RESCAN, RESCAN.arguments.parse({"project": project.id}))
         reader, ledger = Reader(members, progress), Ledger(remote, project.id, folder, KINDS[kind].depth)
         storing = Storing(
             remote, project.id, ledger, reader, report, restore=restore_deleted, replace=replace
@@ -83,19 +83,11 @@ def import_export(
         for draft in KINDS[kind].drafts(reader, ledger.path_of):
             storing.add(draft)
         storing.flush()
-    # The notes are stored, and a folder that is too slow to wait for catches up by itself.
-    with suppress(Refusal):
-        _sync_folder(remote, project)
     if not report.notes:
         causes = [f"{each.position}: {each.reason}" for each in reader.skipped[:5]] or ["It has no records."]
         raise Refusal(Code.INVALID_ARGUMENT, "\n".join([f"Nothing in {path} could be imported.", *causes]))
     report.skipped.extend(reader.skipped)
     return report
-
-
-def _sync_folder(remote: Remote, project: Project) -> None:
-    if project.path:
-        remote.call(RESCAN, RESCAN.arguments.parse({"project": project.id}))
 
 
 def _clean_folder(folder: str) -> str:
