@@ -48,8 +48,10 @@ def call(tmp_path, monkeypatch):
         cleanup.callback(server.stop)
 
         def peer(stub):
-            address = f"127.0.0.1:{server.port}"
-            return Peer("ingest", address, "token", lambda channel: stub(direct(channel, server.replies)))
+            def on_this_thread(channel):
+                return stub(direct(channel, server.replies, deadlines=False))
+
+            return Peer("ingest", f"127.0.0.1:{server.port}", "token", on_this_thread)
 
         stubs = IngestServiceStub, SearchServiceStub, BackupServiceStub
         peers = [cleanup.enter_context(closing(peer(stub))) for stub in stubs]
