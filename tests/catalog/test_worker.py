@@ -12,6 +12,7 @@ from scrubjay.catalog.files import files_with_ids
 from scrubjay.runtime.background import Background
 from scrubjay.runtime.bus import Message, open_bus
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.events import hurry
 from scrubjay.runtime.settings import Settings
 from scrubjay.runtime.worker import Pipeline
 from tests.support.waiting import wait_until
@@ -78,15 +79,23 @@ def test_events_converge_on_the_last_revision(shelf, replicas, scramble, sweep_s
     assert shelf.waiting(Stage.EMBED).keys() == shelf.waiting(Stage.LEXICAL).keys() == set(files)
 
 
-@pytest.mark.parametrize(("longest", "sizes"), [(NEVER, [4]), (0, [2, 2])])
-def test_a_stage_lingers_through_a_burst_but_not_for_ever(shelf, replicas, monkeypatch, longest, sizes):
-    files = [shelf.put(f"{number}.md")[0] for number in range(4)]
+@pytest.mark.parametrize(
+    ("longest", "hurried", "sizes"),
+    [(NEVER, Stage.EXTRACT, [4]), (NEVER, Stage.PARSE, [2, 1, 1]), (0, Stage.EXTRACT, [1, 1, 1, 1])],
+)
+def test_a_stage_lingers_through_a_burst_until_hurried_or_late(
+    shelf, replicas, monkeypatch, longest, hurried, sizes
+):
+    files = [shelf.put(f"{number}.md")[0] for number in range(2)]
+    hurry(shelf, hurried)
+    files += [shelf.put(f"{number}.md")[0] for number in range(2, 4)]
     events, batches = iter([[message] for _, message in shelf.events]), []
     inbox = replicas.bus.subscribe("changed.single", group=Stage.PARSE)
-    # Each look at the inbox finds one more write.
+    # Each look at the inbox finds one more event.
     monkeypatch.setattr(inbox, "receive", lambda wait, idle=inbox.receive: next(events, None) or idle(wait))
     monkeypatch.setattr(backlog, "overdue", lambda *_, **__: [])
     monkeypatch.setattr("scrubjay.runtime.worker._LONGEST_LINGER", longest)
+    monkeypatch.setattr("scrubjay.runtime.worker._HURRIED_SECONDS", NEVER)
     replicas.start(lambda lease: batches.append(len(lease.files)), linger=0.001, sweep_seconds=NEVER)
     wait_until(lambda: replicas.saved.keys() == set(files))
     assert batches == sizes

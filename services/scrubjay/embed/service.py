@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _QUERY_PATIENCE = 5
 _IMAGE_PAUSE = 0.5
 # Until a write has its vectors, searches find it by keyword.
-_LINGER = 0.05
+_LINGER = 0.1
 # The default encoder takes this many on the caller's thread.
 _FEW_TEXTS = 8
 

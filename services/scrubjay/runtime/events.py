@@ -10,6 +10,7 @@ from scrubjay.rpc.v1.events_pb2 import FilesEvent
 from scrubjay.runtime.bus import Bus, Message
 from scrubjay.runtime.telemetry import trace_headers
 
+HURRY = "hurry"
 _WOKEN_BY = {
     Stage.PARSE: "changed",
     Stage.EXTRACT: "unread",
@@ -21,6 +22,11 @@ _WOKEN_BY = {
 
 def subject(stage: Stage, bulk: bool) -> str:
     return f"{_WOKEN_BY[stage]}.{'bulk' if bulk else 'single'}"
+
+
+def hurry(bus: Bus, stage: Stage) -> None:
+    """Tell a stage that someone has missed its work, so that it stops lingering. The event names no file."""
+    bus.publish(subject(stage, bulk=False), Message(b"", {HURRY: stage.value}))
 
 
 def announce(

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import partial
 
 from opentelemetry import trace
 from sqlalchemy import Connection
@@ -20,9 +19,9 @@ from scrubjay.catalog.values import SECOND, now
 from scrubjay.rpc.v1.events_pb2 import FilesEvent
 from scrubjay.runtime.background import Background
 from scrubjay.runtime.backlog_gauges import BacklogGauges
-from scrubjay.runtime.bus import Bus, Message
+from scrubjay.runtime.bus import Bus
 from scrubjay.runtime.errors import Unavailable
-from scrubjay.runtime.events import announce, subject
+from scrubjay.runtime.events import HURRY, announce, subject
 from scrubjay.runtime.measuring import CANCELLED, INTERNAL
 from scrubjay.runtime.settings import Settings
 from scrubjay.runtime.stage_meter import StageMeter
@@ -35,8 +34,10 @@ log = logging.getLogger(__name__)
 Save = Callable[[Connection, Sequence[str]], None]
 Work = Callable[[Lease], Save | None]
 
-# However busy the writers are, a stage starts on a write this soon.
+# However busy the writers are, a stage stops lingering after this long and one more pause.
 _LONGEST_LINGER = 0.4
+# Where one search has missed a write, the next is likely to follow another.
+_HURRIED_SECONDS = 2.0
 # A process retries one file at a time, so a file that takes it down cannot get another parked with it.
 _retrying = threading.Lock()
 
@@ -51,8 +52,8 @@ class Pipeline:
     def run(self, stage: Stage, work: Work, batch_size: int, linger: float = 0) -> None:
         """Each lane has its own thread, so a single write never queues behind an import.
 
-        A stage that nothing waits for may `linger` until the events pause for that long. A burst of writes
-        is then one batch, and does not share Python's lock with the work that it causes.
+        A stage may `linger` until the events pause for that long, or it is told to hurry. A burst of writes
+        is then one batch, and does not share the processor with the work that it causes.
         """
         for bulk in (False, True):
             worker = _Worker(self, stage, bulk, work, batch_size, linger)
@@ -71,10 +72,10 @@ class _Worker:
         self._catalog, self._bus, self._settings = pipeline.catalog, pipeline.bus, pipeline.settings
         self._stage, self._bulk, self._work, self._batch_size = stage, bulk, work, batch_size
         self._events = pipeline.bus.subscribe(subject(stage, bulk), group=stage)
-        self._linger = partial(pipeline.background.stopping.wait, linger)
+        self._linger = linger
         self._turns, self._meter = Turns(), StageMeter(stage, bulk)
         self._lease: Lease | None = None
-        self._sweep_at = 0.0
+        self._sweep_at = self._hurried_until = 0.0
         self._behind = False
         self._unreleased: tuple[Lease, str, bool] | None = None
 
@@ -83,12 +84,10 @@ class _Worker:
             self._release(*self._unreleased)
         if time.monotonic() >= self._sweep_at or (self._behind and not self._turns):
             self._sweep()
-        messages = self._events.receive(0 if self._turns else self._settings.sweep_seconds)
-        if messages and not self._turns:
-            messages += self._rest_of_burst()
-        for message in messages:
-            event = FilesEvent.FromString(message.data)
-            self._turns.add(event.workspace_id, event.file_ids, message.headers)
+        if self._turns:
+            self._receive(0)
+        elif self._receive(self._settings.sweep_seconds):
+            self._wait_for_pause()
         if self._turns:
             self._take(self._turns.take(self._batch_size))
 
@@ -97,15 +96,21 @@ class _Worker:
             with self._catalog.writing(durable=False) as connection:
                 backlog.renew(connection, lease, self._settings.lease_seconds)
 
-    def _rest_of_burst(self) -> list[Message]:
-        messages: list[Message] = []
+    def _receive(self, timeout: float) -> bool:
+        """Whether any event came."""
+        messages = self._events.receive(timeout)
+        for message in messages:
+            event = FilesEvent.FromString(message.data)
+            self._turns.add(event.workspace_id, event.file_ids, message.headers)
+            if message.headers.get(HURRY) == self._stage:
+                self._hurried_until = time.monotonic() + _HURRIED_SECONDS
+        return bool(messages)
+
+    def _wait_for_pause(self) -> None:
         # An import's events never pause.
-        deadline = time.monotonic() + (0 if self._bulk else _LONGEST_LINGER)
-        while not self._linger() and (more := self._events.receive(0)):
-            messages += more
-            if time.monotonic() > deadline:
-                break
-        return messages
+        deadline = time.monotonic() + (self._linger if self._bulk else _LONGEST_LINGER)
+        while self._hurried_until < time.monotonic() < deadline and self._receive(self._linger):
+            pass
 
     def _sweep(self) -> None:
         """Find what lags. It skips the bus, so the pipeline keeps moving while the broker is down."""

@@ -16,7 +16,9 @@ from scrubjay.notes.days import Days, today
 from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.runtime.blobs import Blobs
+from scrubjay.runtime.bus import Bus
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.events import hurry
 from scrubjay.runtime.settings import Settings
 from scrubjay.search.asking import Asking
 from scrubjay.search.by_sight import merged, nearest_images
@@ -48,12 +50,15 @@ class Sources:
     blobs: Blobs
     indexes: Indexes
     settings: Settings
+    bus: Bus
 
     @contextmanager
     def inquiry(self, request: pb.SearchRequest, settled: bool = False) -> Iterator[Inquiry]:
         trail = Trail(request.explain)
         with after_parse(self.catalog, partial(self._area, request), settled) as view:
             trail.passed("wait for parse", len(view.unindexed))
+            if view.unindexed and Stage.EMBED in view.behind & _NEEDS.get(request.mode, set()):
+                hurry(self.bus, Stage.EMBED)
             yield Inquiry(self, request, view, trail)
 
     def _area(self, request: pb.SearchRequest, connection: Connection) -> Area:

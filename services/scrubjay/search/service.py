@@ -29,12 +29,12 @@ from scrubjay.search.tidying.report import plan_tidy, tidy
 from scrubjay.search.trail import expect_searches
 
 # Until an index has a write, searches read it from the catalog.
-_LINGER = 0.05
+_LINGER = 0.1
 
 
 def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes) -> None:
     expect_searches()
-    sources = Sources(pipeline.catalog, blobs, indexes, pipeline.settings)
+    sources = Sources(pipeline.catalog, blobs, indexes, pipeline.settings, pipeline.bus)
     server.add(
         DESCRIPTOR.services_by_name["SearchService"],
         Search=masked(partial(search, sources)),
@@ -56,6 +56,7 @@ def serve(server: GrpcServer, pipeline: Pipeline, blobs: Blobs, indexes: Indexes
     )
     indexer = Indexer(pipeline.catalog, indexes)
     pipeline.run(Stage.LEXICAL, indexer.index_words, batch_size=300, linger=_LINGER)
-    pipeline.run(Stage.VECTORS, indexer.index_vectors, batch_size=50, linger=_LINGER)
+    # Embed has made batches of the writes already.
+    pipeline.run(Stage.VECTORS, indexer.index_vectors, batch_size=50)
     for check in (indexer.check_words, indexer.check_vectors, indexer.forget_removed):
         pipeline.background.repeat(check.__name__, check, pipeline.settings.sweep_seconds)
