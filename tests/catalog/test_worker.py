@@ -12,6 +12,7 @@ from scrubjay.catalog.files import files_with_ids
 from scrubjay.runtime.background import Background
 from scrubjay.runtime.bus import Message, open_bus
 from scrubjay.runtime.errors import Unavailable
+from scrubjay.runtime.events import hurry
 from scrubjay.runtime.settings import Settings
 from scrubjay.runtime.worker import Pipeline
 from tests.support.waiting import wait_until
@@ -26,7 +27,7 @@ class Replicas:
         self.bus, self.saved = open_bus(None), {}
         self._shelf, self._cleanup = shelf, cleanup
 
-    def start(self, before=lambda lease: None, count=1, **settings):
+    def start(self, before=lambda lease: None, count=1, linger=0, **settings):
         def work(lease):
             with self._shelf.catalog.reading() as connection:
                 files = files_with_ids(connection, lease.files)
@@ -41,7 +42,7 @@ class Replicas:
         background = Background()
         pipeline = Pipeline(self._shelf.catalog, self.bus, background, Settings(**settings))
         for _ in range(count):
-            pipeline.run(Stage.PARSE, work, batch_size=5)
+            pipeline.run(Stage.PARSE, work, batch_size=5, linger=linger)
         background.start()
         self._cleanup.callback(background.join, 30)
         self._cleanup.callback(self.bus.close)
@@ -76,6 +77,28 @@ def test_events_converge_on_the_last_revision(shelf, replicas, scramble, sweep_s
     assert {file: versions[-1] for file, versions in replicas.saved.items()} == dict.fromkeys(files, 4)
     assert all(versions == sorted(set(versions)) for versions in replicas.saved.values())
     assert shelf.waiting(Stage.EMBED).keys() == shelf.waiting(Stage.LEXICAL).keys() == set(files)
+
+
+@pytest.mark.parametrize(
+    ("longest", "hurried", "sizes"),
+    [(NEVER, Stage.EXTRACT, [4]), (NEVER, Stage.PARSE, [2, 1, 1]), (0, Stage.EXTRACT, [1, 1, 1, 1])],
+)
+def test_a_stage_lingers_through_a_burst_until_hurried_or_late(
+    shelf, replicas, monkeypatch, longest, hurried, sizes
+):
+    files = [shelf.put(f"{number}.md")[0] for number in range(2)]
+    hurry(shelf, hurried)
+    files += [shelf.put(f"{number}.md")[0] for number in range(2, 4)]
+    events, batches = iter([[message] for _, message in shelf.events]), []
+    inbox = replicas.bus.subscribe("changed.single", group=Stage.PARSE)
+    # Each look at the inbox finds one more event.
+    monkeypatch.setattr(inbox, "receive", lambda wait, idle=inbox.receive: next(events, None) or idle(wait))
+    monkeypatch.setattr(backlog, "overdue", lambda *_, **__: [])
+    monkeypatch.setattr("scrubjay.runtime.worker._LONGEST_LINGER", longest)
+    monkeypatch.setattr("scrubjay.runtime.worker._HURRIED_SECONDS", NEVER)
+    replicas.start(lambda lease: batches.append(len(lease.files)), linger=0.001, sweep_seconds=NEVER)
+    wait_until(lambda: replicas.saved.keys() == set(files))
+    assert batches == sizes
 
 
 def test_an_unreadable_event_stops_nothing(shelf, replicas):
