@@ -15,7 +15,6 @@ _MAX_SAMPLES = 64
 _MESS_THRESHOLD = 2.5
 # A larger file that is no note is a log, a dump or generated, and would crowd out what people wrote.
 MAX_PLAIN_TEXT_BYTES = 1_000_000
-_CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x1f\x7f]")
 _UTF8_MARKS = re.compile(rb"\A(?:\xef\xbb\xbf)+")
 
 
@@ -31,10 +30,6 @@ class Decoded:
 
 def decode(data: bytes) -> Decoded:
     """Valid UTF-8 always decodes as UTF-8, and keeps its byte-order mark as U+FEFF."""
-    # Only control characters can make valid UTF-8 look binary, and sampling takes far longer than this.
-    if not _CONTROLS.search(data):
-        with suppress(UnicodeDecodeError):
-            return Decoded(data.decode(), "utf-8")
     # With the mark, UTF-8 would be sampled at other offsets than its rivals.
     payload = _UTF8_MARKS.sub(b"", data)
     match = from_bytes(

@@ -93,7 +93,7 @@ class Companions:
     def _best_facts(self, note: File) -> list[Passage]:
         rows = self.inquiry.connection.execute(_FACTS, {"file_id": note.id})
         facts = [Passage(*row) for row in rows]
-        self.inquiry.standings.load(fact.key for fact in facts)
+        self.inquiry.standings.load([fact.key for fact in facts])
         return sorted(filter(self._suits, facts), key=lambda fact: -self._share(fact))[:_OF_A_NOTE]
 
     def _share(self, passage: Passage) -> float:
