@@ -73,6 +73,17 @@ def test_an_answer_that_holds_no_vector_is_an_outage(data):
         EndpointEncoder(url, "", "model").encode(["kale"])
 
 
+def test_no_request_holds_more_texts_than_text_embeddings_inference_takes():
+    def answer(_path, _headers, body):
+        texts = json.loads(body)["input"]
+        data = [{"index": index, "embedding": [1, int(text)]} for index, text in enumerate(texts)]
+        return (413, b"") if len(texts) > 32 else (200, json.dumps({"data": data}).encode())
+
+    with serving(answer) as url:
+        encoded = EndpointEncoder(url, "", "model").encode([str(number) for number in range(70)])
+    assert [round(each.vector[1] / each.vector[0]) for each in encoded] == list(range(70))
+
+
 def test_vectors_of_another_size_are_never_taken():
     vector = [1, 0]
     with serving(lambda *_: (200, json.dumps({"data": [{"index": 0, "embedding": vector}]}).encode())) as url:

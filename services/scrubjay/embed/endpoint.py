@@ -11,7 +11,8 @@ from scrubjay.embed.encoder import Encoded, unit
 from scrubjay.notes.secrets import mask
 from scrubjay.runtime.errors import Unavailable, cause_of
 
-_BATCH = 64
+# The most that Hugging Face's Text Embeddings Inference takes by default.
+_BATCH = 32
 # These say that a text is at fault, so its file is parked rather than tried for ever.
 _REFUSED_INPUT = (400, 413, 422)
 
