@@ -1,8 +1,11 @@
 """The server adapter runs on qdrant-client's local mode, or on the server at SCRUBJAY_TEST_QDRANT_URL."""
 
+import json
 import os
 import shutil
 import socket
+import threading
+from contextlib import closing, suppress
 from unittest import mock
 
 import pytest
@@ -11,9 +14,11 @@ from qdrant_client import QdrantClient
 from scrubjay.runtime.errors import Unavailable
 from scrubjay.search import examining, ranking
 from scrubjay.search.entries import Within, place
-from scrubjay.search.vectors import open_vectors
+from scrubjay.search.vectors import open_vectors, server
 from scrubjay.search.vectors.server import ServerVectors
 from tests.stores.samples import DIMENSIONS, OTHER_PROJECT, PROJECT, file_with, key, new_id, vector, within
+from tests.support.waiting import wait_until
+from tests.support.web import serving
 
 pytestmark = pytest.mark.filterwarnings("ignore:Payload indexes have no effect")
 
@@ -147,3 +152,44 @@ def test_a_server_that_is_down_is_unavailable(workspace):
         with pytest.raises(Unavailable, match="Qdrant"):
             index.replace(workspace, [file_with([vector(1)])])
         index.close()
+
+
+NO_POINTS = (200, json.dumps({"result": {"points": []}, "status": "ok", "time": 0}).encode())
+
+
+def test_a_proxy_in_the_environment_never_sees_the_key(workspace, monkeypatch):
+    with serving(lambda *_: NO_POINTS) as url, serving(lambda *_: (502, b"")) as proxy:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "")
+        with closing(open_vectors(url, None, new_id(), DIMENSIONS)) as index:
+            assert found(index, within(workspace)) == set()
+
+
+def test_a_server_that_is_not_qdrant_is_unavailable(workspace):
+    with (
+        serving(lambda *_: (200, b"<html>Sign in</html>")) as url,
+        closing(open_vectors(url, None, new_id(), DIMENSIONS)) as index,
+        pytest.raises(Unavailable, match="Qdrant"),
+    ):
+        found(index, within(workspace))
+
+
+def test_a_silent_server_is_waited_for_once_and_used_again_when_it_answers(workspace, monkeypatch):
+    monkeypatch.setattr(server, "_TIMEOUT_SECONDS", 1)
+    awake, queries = threading.Event(), []
+
+    def answer(path, *_):
+        queries.append(path.endswith("/query"))
+        return NO_POINTS if awake.is_set() else awake.wait(30) and None
+
+    def answers():
+        with suppress(Unavailable):
+            return found(index, within(workspace)) == set()
+
+    with serving(answer) as url, closing(open_vectors(url, None, new_id(), DIMENSIONS)) as index:
+        for _ in range(3):
+            with pytest.raises(Unavailable, match="does not answer"):
+                found(index, within(workspace))
+        assert sum(queries) == 1
+        awake.set()
+        wait_until(answers)

@@ -40,12 +40,9 @@ class VectorIndex(Protocol):
 def open_vectors(url: str | None, folder: Path, model: str, dimensions: int, key: str = "") -> VectorIndex:
     """A Qdrant server at `url`, or Qdrant Edge in `folder` without one. `model` is a hex id."""
     if url:
-        from qdrant_client import QdrantClient
+        from scrubjay.search.vectors.server import ServerVectors, connect
 
-        from scrubjay.search.vectors.server import ServerVectors
-
-        client = QdrantClient(url, api_key=key or None, timeout=10, check_compatibility=False)
-        return ServerVectors(client, model, dimensions)
+        return ServerVectors(connect(url, key), model, dimensions)
     from scrubjay.search.vectors.edge import EdgeVectors
 
     return EdgeVectors(folder / model, dimensions)

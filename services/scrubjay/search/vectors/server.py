@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+import httpx
 from qdrant_client import QdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
-from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
+from qdrant_client.http.exceptions import ApiException, ResponseHandlingException, UnexpectedResponse
 
 from scrubjay.runtime.errors import Unavailable, cause_of
 from scrubjay.runtime.metrics import OUTAGES
+from scrubjay.runtime.silence import Silence
 from scrubjay.search.entries import FileEntries, Within
 from scrubjay.search.vectors import Vector
 from scrubjay.search.vectors.points import (
@@ -26,10 +29,27 @@ from scrubjay.search.vectors.points import (
 
 T = TypeVar("T")
 
+_TIMEOUT_SECONDS = 10
 _WRITES_PER_CALL = 200
 _IDS_PER_CALL = 5_000
 # Only a comparison with the catalog asks for this many. It needs all, and HNSW may miss some.
 _EXACT_FROM = 100_000
+# The last is for an answer from something else, such as a proxy's page.
+_FAILURES = (ApiException, QdrantException, json.JSONDecodeError)
+
+
+def connect(url: str, key: str) -> QdrantClient:
+    return QdrantClient(
+        url,
+        api_key=key or None,
+        timeout=_TIMEOUT_SECONDS,
+        check_compatibility=False,
+        # Qdrant drops an idle connection after 5 s.
+        limits=httpx.Limits(max_keepalive_connections=16, keepalive_expiry=4),
+        # No proxy from the environment, but its SSL_CERT_FILE.
+        trust_env=False,
+        verify=httpx.create_ssl_context(),
+    )
 
 
 class ServerVectors:
@@ -38,6 +58,7 @@ class ServerVectors:
         self._collection = f"scrubjay-{model}"
         self._dimensions = dimensions
         self._setup_lock = threading.Lock()
+        self._silence = Silence("Qdrant does not answer", "vectors", self._times_out)
 
     def generation(self, workspace_id: str) -> str:
         return self._call(lambda: self._find_generation() or self._set_up())
@@ -86,6 +107,7 @@ class ServerVectors:
 
     def _call(self, work: Callable[[], T]) -> T:
         """Run `work`, creating the collection if it turns out to be missing."""
+        self._silence.refuse_if_silent()
         try:
             try:
                 return work()
@@ -97,9 +119,18 @@ class ServerVectors:
         except UnexpectedResponse as error:
             OUTAGES.labels("vectors").inc()
             raise Unavailable(f"Qdrant refused: HTTP {error.status_code}") from error
-        except (ApiException, QdrantException) as error:
+        except _FAILURES as error:
+            if _is_timeout(error):
+                raise self._silence.noticed() from error
             OUTAGES.labels("vectors").inc()
             raise Unavailable(f"Qdrant cannot be reached: {cause_of(error)}") from error
+
+    def _times_out(self) -> bool:
+        try:
+            self._client.collection_exists(self._collection)
+        except (*_FAILURES, RuntimeError) as error:  # the last once the client is closed
+            return _is_timeout(error)
+        return False
 
     def _find_generation(self) -> str:
         found = self._client.retrieve(self._collection, [GENERATION_POINT])
@@ -138,6 +169,10 @@ class ServerVectors:
             yield from ((str(record.id), (record.payload or {})["digest"]) for record in records)
             if offset is None:
                 return
+
+
+def _is_timeout(error: Exception) -> bool:
+    return isinstance(error, ResponseHandlingException) and isinstance(error.source, httpx.TimeoutException)
 
 
 def _filter(fields: Mapping[str, list[str]]) -> models.Filter:
