@@ -39,6 +39,12 @@ _OPTIONS = {
     "keepalives_idle": 5,
     "keepalives_interval": 2,
 }
+# A server may have other defaults. At a stricter isolation a writer that waited for a project's lock would
+# fail, and without synchronous commits a crash could lose what was acknowledged.
+_PREPARE_SESSION = """
+    SELECT set_config('default_transaction_isolation', 'read committed', false),
+        set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)
+"""
 # idle_in_transaction_session_timeout would miss a writer that stopped halfway through a batch of rows.
 _END_ABANDONED = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
@@ -108,6 +114,8 @@ class Postgres:
     def _connect(self, *_event: object) -> _Connection:
         self.require_answers()
         connection = _Connection.connect(**self._parameters)
+        connection.execute(_PREPARE_SESSION)
+        connection.commit()
         connection.is_hopeless = lambda waited: self._is_silent and waited > _TICK_SECONDS
         return connection
 
