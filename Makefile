@@ -35,8 +35,8 @@ test-full: python ## Run the slow tests, in .venv-models with torch. ARGS go to 
 	.venv-models/bin/python -m devtools.programs
 	.venv-models/bin/python -m pytest -m full -n 2 --dist loadgroup $(ARGS)
 
-bench: install ## Measure search quality; add LOCOMO=file and VAULT=folder for those data sets
-	@$(BIN)/python -m benchmarks $${LOCOMO:+--locomo "$$LOCOMO"} $${VAULT:+--vault "$$VAULT"}
+bench: install ## Measure search quality, and speed beside the peer. ARGS=--help lists the other parts
+	@$(BIN)/python -m benchmarks $${LOCOMO:+--locomo "$$LOCOMO"} $${VAULT:+--vault "$$VAULT"} $(ARGS)
 
 chaos: install ## Break a cluster under load, and check that nothing is lost. SEED=n FAULTS=200
 	@$(BIN)/python -m devtools.chaos $${SEED:+--seed "$$SEED"} $${FAULTS:+--faults "$$FAULTS"}

@@ -101,14 +101,14 @@ def _fetched(name: str) -> Path:
             shutil.rmtree(prefix, ignore_errors=True)
             with _readable_files():
                 if package:
-                    _fetch_from_conda(package, prefix)
+                    fetch_from_conda(package, prefix)
                 else:
                     _fetch_from_debian(name, path)
             complete.touch()
     return path
 
 
-def _fetch_from_conda(package: str, prefix: Path) -> None:
+def fetch_from_conda(package: str, prefix: Path) -> None:
     # -P keeps the script's neighbours from hiding modules of the same name.
     script = [sys.executable, "-P", str(Path(__file__).with_name("conda_install.py"))]
     done = subprocess.run([*script, package, prefix], capture_output=True, text=True)
