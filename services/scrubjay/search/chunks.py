@@ -6,17 +6,14 @@ from sqlalchemy import exists, select
 
 from scrubjay.catalog import identifiers
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.scope import find_project
 from scrubjay.catalog.tables import backlog, embeddings, passages
 from scrubjay.rpc.v1 import search_pb2 as pb
-from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.freshness import parsed_project
 
 
 def chunks(catalog: Catalog, request: pb.ChunksRequest) -> pb.ChunksResponse:
-    with catalog.reading() as connection:
-        project = find_project(connection, request.scope, request.project, request.identifier)
-    wait_for_parse(catalog, [project])
-    with catalog.reading() as connection:
+    with parsed_project(catalog, request.scope, request.project, request.identifier) as parsed:
+        connection, project, _ = parsed
         file = identifiers.resolve(connection, project, request.identifier)
         embedded = exists().where(
             embeddings.c.project_id == project.id, embeddings.c.text_hash == passages.c.text_hash

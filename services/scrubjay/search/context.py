@@ -12,12 +12,12 @@ from scrubjay.catalog import identifiers
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.files import File
-from scrubjay.catalog.scope import Project, find_project
+from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import observations, properties
 from scrubjay.catalog.values import page_of
 from scrubjay.notes.facts import split_fact_id
 from scrubjay.rpc.v1 import search_pb2 as pb
-from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.freshness import parsed_project
 from scrubjay.search.graph import Graph
 from scrubjay.search.marks import marks_of
 from scrubjay.search.selection import Area
@@ -36,13 +36,11 @@ _OBSERVATIONS = (
 
 
 def context(catalog: Catalog, request: pb.ContextRequest) -> pb.ContextResponse:
-    with catalog.reading() as connection:
-        project = find_project(connection, request.scope, request.project, request.identifier)
-    fresh = Stage.PARSE not in wait_for_parse(catalog, [project]).behind
-    response = pb.ContextResponse(
-        fresh=fresh, warnings=[] if fresh else ["Indexing is incomplete, so facts may be missing."]
-    )
-    with catalog.reading() as connection:
+    with parsed_project(catalog, request.scope, request.project, request.identifier) as parsed:
+        connection, project, behind = parsed
+        response = pb.ContextResponse(fresh=Stage.PARSE not in behind)
+        if not response.fresh:
+            response.warnings.append("Indexing is incomplete, so facts may be missing.")
         file = identifiers.find(connection, project, split_fact_id(request.identifier)[0])
         if file:
             # One note has no further pages, so `page` turns the pages of its lists.

@@ -12,26 +12,23 @@ from sqlalchemy import Connection, select
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.files import FILE_COLUMNS, File
-from scrubjay.catalog.scope import find_project
 from scrubjay.catalog.tables import files, properties
 from scrubjay.catalog.values import page_of
 from scrubjay.notes.globs import PathGlob
 from scrubjay.notes.paths import fold
 from scrubjay.rpc.v1 import search_pb2 as pb
 from scrubjay.runtime.settings import Settings
-from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.freshness import parsed_project
 from scrubjay.search.property_filter import compile_filters, value_at
 from scrubjay.search.selection import Area, area_of, filterable
 
 
 def find(catalog: Catalog, settings: Settings, request: pb.FindRequest) -> pb.FindResponse:
-    with catalog.reading() as connection:
-        project = find_project(connection, request.scope, request.project)
+    with parsed_project(catalog, request.scope, request.project) as (connection, project, behind):
         area = area_of(connection, [project], request.path, settings.max_path_bytes)
-    fresh = Stage.PARSE not in wait_for_parse(catalog, [project]).behind
-    with catalog.reading() as connection:
         found, has_more = page_of(_matching(connection, area, request), request.page, request.page_size)
     results = [pb.FoundFile(note=file.keys(project), fields=json.dumps(fields)) for file, fields in found]
+    fresh = Stage.PARSE not in behind
     warnings = [] if fresh else ["Indexing is incomplete, so some notes may be missing."]
     return pb.FindResponse(
         results=results, has_more=has_more, fresh=fresh, warnings=warnings, project_ids=[project.id]

@@ -13,9 +13,10 @@ from sqlalchemy import Connection, Row, false, select, true
 from scrubjay.catalog.backlog import MAX_ATTEMPTS, Stage
 from scrubjay.catalog.database import Catalog
 from scrubjay.catalog.lists import is_among
-from scrubjay.catalog.scope import Project
+from scrubjay.catalog.scope import Project, find_project
 from scrubjay.catalog.tables import backlog, files, properties
 from scrubjay.catalog.values import SECOND, now
+from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.search.selection import Area
 
 _PATIENCE = 2.0
@@ -90,9 +91,13 @@ def after_parse(
         pause = min(2 * pause, 0.05)
 
 
-def wait_for_parse(catalog: Catalog, projects: Sequence[Project]) -> View:
-    with after_parse(catalog, lambda _: Area(projects)) as view:
-        return view
+@contextmanager
+def parsed_project(
+    catalog: Catalog, scope: Scope, name: str, identifier: str = ""
+) -> Iterator[tuple[Connection, Project, set[Stage]]]:
+    """For a call about one project: the snapshot, the project, and the stages that lag."""
+    with after_parse(catalog, lambda each: Area([find_project(each, scope, name, identifier)])) as view:
+        yield view.connection, view.area.projects[0], view.behind
 
 
 def _made_up_for(rows: Sequence[Row[Any]]) -> tuple[list[str], set[Stage]]:

@@ -19,7 +19,7 @@ from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import graph_pb2 as pb
 from scrubjay.runtime.settings import Settings
 from scrubjay.search import link_counts
-from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.freshness import parsed_project
 from scrubjay.search.graph import Graph
 from scrubjay.search.selection import Area, area_of
 
@@ -34,12 +34,11 @@ _Part = tuple[list[File], list[tuple[str, str, str]]]
 
 
 def graph(catalog: Catalog, settings: Settings, request: pb.GraphRequest) -> pb.GraphResponse:
-    with catalog.reading() as connection:
-        project = find_project(connection, request.scope, request.project, request.identifier)
     response = pb.GraphResponse()
-    if Stage.PARSE in wait_for_parse(catalog, [project]).behind:
-        response.warnings.append("Indexing is incomplete, so types and tags may be missing.")
-    with catalog.reading() as connection:
+    with parsed_project(catalog, request.scope, request.project, request.identifier) as parsed:
+        connection, project, behind = parsed
+        if Stage.PARSE in behind:
+            response.warnings.append("Indexing is incomplete, so types and tags may be missing.")
         if request.identifier:
             notes, edges = _around(connection, project, request)
         else:

@@ -73,8 +73,11 @@ def _mask_names_in(message: Message) -> None:
 
 @cache
 def _nested_in(message: Descriptor) -> list[tuple[str, bool]]:
-    nested = (field for field in message.fields if field.message_type)
-    return [(each.name, each.is_repeated) for each in nested if not each.message_type.GetOptions().map_entry]
+    return [
+        (field.name, field.is_repeated)
+        for field in message.fields
+        if field.message_type and not field.message_type.GetOptions().map_entry
+    ]
 
 
 def _masked_citation(citation: str) -> str:

@@ -10,13 +10,13 @@ from sqlalchemy import Column, CompoundSelect, Connection, Select, desc, func, l
 
 from scrubjay.api.project_info import LONGEST_TALLY
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.scope import Project, find_project
+from scrubjay.catalog.scope import Project
 from scrubjay.catalog.tables import files, observations, properties, tasks
 from scrubjay.catalog.values import now
 from scrubjay.notes.masked import mask_path
 from scrubjay.notes.secrets import mask
 from scrubjay.rpc.v1 import graph_pb2 as pb
-from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.freshness import parsed_project
 from scrubjay.search.link_counts import IS_NOTE, edges, orphans_of, resolved
 from scrubjay.search.selection import Area
 
@@ -26,10 +26,7 @@ _AGES = {"under a day": 1, "under a week": 7, "under a month": 30, "under a year
 
 
 def statistics(catalog: Catalog, request: pb.StatisticsRequest) -> pb.StatisticsResponse:
-    with catalog.reading() as connection:
-        project = find_project(connection, request.scope, request.project)
-    wait_for_parse(catalog, [project])
-    with catalog.reading() as connection:
+    with parsed_project(catalog, request.scope, request.project) as (connection, project, _):
         response = pb.StatisticsResponse()
         for add in (_add_files, _add_properties, _add_relations):
             add(response, connection, project)

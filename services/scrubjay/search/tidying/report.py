@@ -12,12 +12,11 @@ from google.protobuf.message import Message
 
 from scrubjay.catalog.backlog import Stage
 from scrubjay.catalog.database import Catalog
-from scrubjay.catalog.scope import find_project
 from scrubjay.notes.tidying import Kind
 from scrubjay.rpc.v1 import tidying_pb2 as pb
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
-from scrubjay.search.freshness import wait_for_parse
+from scrubjay.search.freshness import parsed_project
 from scrubjay.search.link_map import LinkMap
 from scrubjay.search.selection import Area, area_of
 from scrubjay.search.tidying.currency import Currency
@@ -112,15 +111,13 @@ def tidy(catalog: Catalog, blobs: Blobs, settings: Settings, request: pb.TidyReq
 def _area_once_parsed(
     catalog: Catalog, settings: Settings, request: pb.TidyRequest | pb.PlanTidyRequest
 ) -> tuple[Area, set[Stage]]:
-    with catalog.reading() as connection:
-        project = find_project(connection, request.scope, request.project)
-        area = area_of(connection, [project], request.path, settings.max_path_bytes)
     deadline = time.monotonic() + _PATIENCE
-    while (
-        Stage.PARSE in (behind := wait_for_parse(catalog, [project]).behind) and time.monotonic() < deadline
-    ):
+    while True:
+        with parsed_project(catalog, request.scope, request.project) as (connection, project, behind):
+            area = area_of(connection, [project], request.path, settings.max_path_bytes)
+        if Stage.PARSE not in behind or time.monotonic() > deadline:
+            return area, behind
         time.sleep(0.05)
-    return area, behind
 
 
 def _only_in_copies(cluster: list[Stated], first_of: Mapping[str, str]) -> bool:
