@@ -62,7 +62,8 @@ def test_a_search_runs_as_many_however_large_the_project(sources, asked, mode, c
     request = pb.SearchRequest(**asked, query="water seedlings", mode=mode, items="notes")
     with statements() as seen:
         response = search(sources, request)
-    assert len(response.results) >= 2 and not response.warnings
+    assert len(response.results) >= 2
+    assert not response.warnings
     assert len(seen) == count
 
 

@@ -100,7 +100,7 @@ def parsed_project(
         yield view.connection, view.area.projects[0], view.behind
 
 
-def _made_up_for(rows: Sequence[Row[Any]]) -> tuple[list[str], set[Stage]]:
+def _made_up_for(rows: Sequence[Row[*tuple[Any, ...]]]) -> tuple[list[str], set[Stage]]:
     """The files that can be read from the catalog instead, and the stages that still lag."""
     unindexed, behind = dict[str, int](), set[Stage]()
     for row in rows:

@@ -30,13 +30,13 @@ class Layout:
 
     def beside(self, values: Floats, offset: int) -> Floats:
         """Each passage gets the row of the one `offset` places on, or zeros if that is not among these."""
-        return _padded(values)[self._beside[_OFFSETS.index(offset)]]
+        return _padded(values).take(self._beside[_OFFSETS.index(offset)], axis=0)
 
     def near(self, values: Floats, discounts: Mapping[int, float]) -> Floats:
         """The larger of a passage's own value and its neighbours' discounted ones."""
         shares = np.array([discounts.get(offset, 0) for offset in _OFFSETS], np.float32)
         lent = _padded(values)[self._beside].T * shares
-        return np.maximum(values, lent.T.max(axis=0))
+        return np.asarray(np.maximum(values, lent.T.max(axis=0)), np.float32)
 
     def by_note(self, values: Floats, combine: np.ufunc) -> Floats:
         """A row for each note."""
