@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -39,7 +39,8 @@ class Encoder(Protocol):
     # Changes whenever the vectors would.
     identity: str
 
-    def encode(self, texts: Sequence[str]) -> list[Encoded]: ...
+    def encode(self, texts: Sequence[str]) -> Iterable[Encoded]:
+        """In order. They may come one by one, since a long text's token vectors take 400 KB."""
 
 
 def unit(vectors: Floats) -> Floats:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from scrubjay.embed.encoder import Encoded, Encoder
 from scrubjay.runtime.errors import Unavailable
@@ -11,28 +14,45 @@ from scrubjay.runtime.metrics import ENCODED_TEXTS, ENCODER_SECONDS
 from scrubjay.runtime.settings import Settings
 
 
+class Embedding(NamedTuple):
+    """What is stored of a passage."""
+
+    vector: bytes
+    token_bits: bytes | None
+
+    @classmethod
+    def of(cls, encoded: Encoded) -> Embedding:
+        """Of each token vector only the signs are kept, which is a thirty-second of its size."""
+        bits = None if encoded.tokens is None else np.packbits(encoded.tokens > 0, axis=1).tobytes()
+        return cls(encoded.vector.tobytes(), bits)
+
+
 class Model:
     def __init__(self, settings: Settings) -> None:
         self._encoder = _open_encoder(settings)
         self._query_prefix, self._document_prefix = settings.query_prefix, settings.document_prefix
-        self.dimensions = len(self._encoder.encode([f"{self._query_prefix}size"])[0].vector)
+        [probe] = self._encoder.encode([f"{self._query_prefix}size"])
+        self.dimensions = len(probe.vector)
         # Keys this model's embeddings and names its index, so that vectors of different models never mix.
         identity = f"{self._encoder.identity} {self.dimensions} {self._document_prefix}"
         self.id = hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     def query(self, text: str) -> Encoded:
-        return self._encode("query", self._query_prefix, [text])[0]
+        [encoded] = self._encode("query", self._query_prefix, [text])
+        return encoded
 
-    def documents(self, texts: Sequence[str]) -> list[Encoded]:
-        return self._encode("passage", self._document_prefix, texts)
+    def documents(self, texts: Sequence[str]) -> list[Embedding]:
+        return [Embedding.of(each) for each in self._encode("passage", self._document_prefix, texts)]
 
-    def _encode(self, kind: str, prefix: str, texts: Sequence[str]) -> list[Encoded]:
+    def _encode(self, kind: str, prefix: str, texts: Sequence[str]) -> Iterator[Encoded]:
         with ENCODER_SECONDS.labels(kind).time():
-            encoded = self._encoder.encode([prefix + text for text in texts])
+            for each in self._encoder.encode([prefix + text for text in texts]):
+                if len(each.vector) != self.dimensions:
+                    raise Unavailable(
+                        "The encoder's vectors have changed in size. Restart Scrubjay to embed anew."
+                    )
+                yield each.without_prefix(len(prefix)) if prefix else each
         ENCODED_TEXTS.labels(kind).inc(len(texts))
-        if any(len(each.vector) != self.dimensions for each in encoded):
-            raise Unavailable("The encoder's vectors have changed in size. Restart Scrubjay to embed anew.")
-        return [each.without_prefix(len(prefix)) for each in encoded] if prefix else encoded
 
 
 def _open_encoder(settings: Settings) -> Encoder:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from scrubjay.embed.encoder import Encoded
 from scrubjay.embed.model_files import ModelFiles
 
-_MOST_TOKENS = 256
+MOST_TOKENS = 256
 # Up to this many texts are encoded on the caller's thread, so that they never queue behind an import.
 _FEW = 8
 
@@ -25,9 +25,11 @@ class OnnxEncoder:
 
         self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        self._tokenizer.enable_truncation(MOST_TOKENS)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # It would plan and keep a block of memory for each length of text, and be no quicker.
+        options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(
             files.weights, options, providers=["CPUExecutionProvider"]
         )
@@ -37,8 +39,8 @@ class OnnxEncoder:
             # By content, so that the same model from a folder or from the hub shares its vectors.
             self.identity = hashlib.file_digest(weights, "sha256").hexdigest()
 
-    def encode(self, texts: Sequence[str]) -> list[Encoded]:
-        return list(self._cores.map(self._encode, texts) if len(texts) > _FEW else map(self._encode, texts))
+    def encode(self, texts: Sequence[str]) -> Iterator[Encoded]:
+        return self._cores.map(self._encode, texts) if len(texts) > _FEW else map(self._encode, texts)
 
     def _encode(self, text: str) -> Encoded:
         """One text a run: int8 scales follow the batch, which would shift each result."""

@@ -6,14 +6,12 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 from sqlalchemy import bindparam, exists, select, union_all
 
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.database import upsert
 from scrubjay.catalog.tables import embeddings, passages, properties
 from scrubjay.catalog.values import batches
-from scrubjay.embed.encoder import Encoded
 from scrubjay.embed.loading import Loading
 from scrubjay.embed.model import Model
 from scrubjay.embed.transformers import Reranker
@@ -75,10 +73,13 @@ class EmbedService:
         return pb.DescribeResponse(model=model.id, dimensions=model.dimensions)
 
     def _encode_query(self, request: pb.EncodeQueryRequest) -> pb.EncodeQueryResponse:
-        model = self._model.get(0 if request.as_document else _QUERY_PATIENCE)
-        encoded = model.documents([request.text])[0] if request.as_document else model.query(request.text)
+        if request.as_document:
+            model = self._model.get(patience=0)
+            return pb.EncodeQueryResponse(model=model.id, vector=model.documents([request.text])[0].vector)
+        model = self._model.get(_QUERY_PATIENCE)
+        encoded = model.query(request.text)
         response = pb.EncodeQueryResponse(model=model.id, vector=encoded.vector.tobytes())
-        if encoded.tokens is not None and not request.as_document:
+        if encoded.tokens is not None:
             response.token_vectors = encoded.tokens.tobytes()
             response.token_ends.extend(encoded.token_ends)
         return response
@@ -114,16 +115,10 @@ class EmbedService:
             if background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")
             new = [
-                {"project_id": project_id, "model": model.id, "text_hash": text_hash, **_stored(encoded)}
-                for (project_id, text_hash), encoded in zip(
+                {"project_id": project_id, "model": model.id, "text_hash": text_hash, **each._asdict()}
+                for (project_id, text_hash), each in zip(
                     batch, model.documents([texts[key] for key in batch]), strict=True
                 )
             ]
             with self._pipeline.catalog.writing(durable=False) as connection:
                 connection.execute(upsert(connection, embeddings).on_conflict_do_nothing(), new)
-
-
-def _stored(encoded: Encoded) -> dict[str, bytes | None]:
-    """Of each token vector only the signs are kept, which is a thirty-second of its size."""
-    bits = None if encoded.tokens is None else np.packbits(encoded.tokens > 0, axis=1).tobytes()
-    return {"vector": encoded.vector.tobytes(), "token_bits": bits}
