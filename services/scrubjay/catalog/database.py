@@ -135,7 +135,5 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA foreign_keys=ON")
     # So that a purged secret does not stay in a free page.
     connection.execute("PRAGMA secure_delete=ON")
-    # Searches read pages all over the file, and each connection would otherwise copy them for itself.
-    connection.execute("PRAGMA mmap_size=268435456")
     # On macOS a plain fsync leaves the data in the drive's cache.
     connection.execute("PRAGMA fullfsync=ON")
