@@ -34,6 +34,7 @@ from scrubjay.runtime.errors import Unavailable
 from scrubjay.runtime.grpc_client import Peer, Stub
 from scrubjay.runtime.grpc_direct import direct
 from scrubjay.runtime.grpc_server import GrpcServer
+from scrubjay.runtime.heap import keep_heaps_trimmed, share_heaps
 from scrubjay.runtime.logs import start_logging
 from scrubjay.runtime.operations_port import operations_port
 from scrubjay.runtime.settings import Settings
@@ -60,6 +61,7 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
     """Run one service, or all five, until told to stop."""
     # A request changes threads several times, and each time waits this long behind a busy stage.
     sys.setswitchinterval(0.0005)
+    share_heaps()
     vitals = Vitals()
     stop_on_signals(vitals.stopping)
     home.create()
@@ -83,6 +85,7 @@ def run(settings: Settings, home: Home, service: str | None) -> None:
         if service in (None, "gateway"):
             process.run_gateway(embedded=service is None)
         else:
+            _start_collecting()
             vitals.started.set()
             wait_for_stop(vitals.stopping)
 
@@ -139,6 +142,7 @@ class _Process:
         # An idle stage's step is one wait for events, as long as a sweep.
         background = Background(self._vitals, settings.stall_seconds + settings.sweep_seconds)
         pipeline = Pipeline(self._catalog, open_bus(settings.bus_url), background, settings)
+        keep_heaps_trimmed(background)
         if "ingest" in services:
             from scrubjay.ingest import service as ingest
             from scrubjay.ingest.store import Store
@@ -210,10 +214,15 @@ class _Process:
             folders.start()
             home.record_server(record)
         log.info("Serving MCP at %s/mcp and REST at %s/api/v1", record.url, record.url)
-        # What was imported stays for good, so the collector need not walk it again and again.
-        gc.freeze()
         app = build_app(backend, record.instance, self._vitals.stopping.set if embedded else None)
+        _start_collecting()
         serve_http(listener, app, self._vitals)
+
+
+def _start_collecting() -> None:
+    """What was imported and built stays for good, so the collector need not walk it again and again."""
+    gc.freeze()
+    gc.enable()
 
 
 def _take_home(home: Home, cleanup: ExitStack) -> None:

@@ -1,6 +1,7 @@
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -30,6 +31,18 @@ def test_serves_in_the_foreground_until_a_signal(new_home, refusal, number):
         process.send_signal(number)
         log = process.communicate(timeout=60)[1]
     assert (process.returncode, f"{record.url}/mcp" in log, "Traceback" in log) == (0, True, False)
+
+
+def test_the_collector_that_rests_during_the_start_runs_afterwards(new_home):
+    product = new_home()
+    code = "import atexit, gc; atexit.register(lambda: print(gc.isenabled())); import scrubjay.__main__"
+    command = [sys.executable, "-c", code, "serve"]
+    with subprocess.Popen(command, env=product.env, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            wait_until(lambda: running_server(Home(product.home, product.home)))
+        finally:
+            process.terminate()
+        assert process.communicate(timeout=60)[0] == "True\n"
 
 
 def test_a_signal_during_the_start_is_not_lost(new_home):

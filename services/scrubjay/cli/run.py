@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -30,6 +31,8 @@ def serve(
     """Run the server in the foreground. Other commands start it by themselves."""
     from scrubjay.client.launcher import running_server
 
+    # Until `run` has built the services. It would spend a tenth of the start on modules, which all stay.
+    gc.disable()
     home = Home.from_environment()
     if service is None and (running := running_server(home)):
         raise Refusal(
