@@ -55,11 +55,14 @@ def _measure(file: Path) -> None:
     print(f"Command: {usage.ru_maxrss * 1024 / 1e6:.0f} MB, {cpu:.0f} s of CPU, {seconds:.0f} s in all")
 
 
-def _server_peak() -> str:
+def _server_memory() -> str:
     server = Home.from_environment().last_server()
     assert server
-    kilobytes = Path(f"/proc/{server.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-    return f"{int(kilobytes) * 1024 / 1e6:.0f} MB"
+    status = Path(f"/proc/{server.pid}/status").read_text()
+    now, own, peak = (
+        int(status.split(f"{name}:")[1].split()[0]) * 1024 / 1e6 for name in ("VmRSS", "RssAnon", "VmHWM")
+    )
+    return f"{now:.0f} MB, of which {now - own:.0f} MB are mapped files; {peak:.0f} MB at its peak"
 
 
 def main() -> None:
@@ -70,9 +73,9 @@ def main() -> None:
         _generate(file, int(sys.argv[1] if sys.argv[1:] else 500) * 1_000_000)
         try:
             subprocess.run([*_COMMAND, "project", "add", "chats", f"{scratch}/notes"], check=True)
-            print("Server before:", _server_peak())
+            print("Server before:", _server_memory())
             _measure(file)
-            print("Server's peak so far:", _server_peak())
+            print("Server after:", _server_memory())
         finally:
             subprocess.run([*_COMMAND, "stop"], check=True)
 
