@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
-import psutil
+import psutil  # type: ignore[import-untyped, unused-ignore]
 from sqlalchemy import select, union
 
 from benchmarks.bare_encoder import WAYS, seconds_to_encode
