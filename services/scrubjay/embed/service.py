@@ -6,14 +6,12 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 from sqlalchemy import bindparam, exists, select, union_all
 
 from scrubjay.catalog.backlog import Lease, Stage
 from scrubjay.catalog.database import upsert
 from scrubjay.catalog.tables import embeddings, passages, properties
 from scrubjay.catalog.values import batches
-from scrubjay.embed.encoder import Encoded
 from scrubjay.embed.loading import Loading
 from scrubjay.embed.model import Model
 from scrubjay.embed.transformers import Reranker
@@ -29,6 +27,10 @@ if TYPE_CHECKING:
 # Long enough to load the default model from the cache.
 _QUERY_PATIENCE = 5
 _IMAGE_PAUSE = 0.5
+# Until a write has its vectors, searches find it by keyword.
+_LINGER = 0.1
+# The default encoder takes this many on the caller's thread.
+_FEW_TEXTS = 8
 
 _UNEMBEDDED = union_all(
     *(
@@ -64,7 +66,7 @@ class EmbedService:
             EncodeImageQuery=self._encode_image_query,
             Rerank=self._rerank,
         )
-        self._pipeline.run(Stage.EMBED, self._embed_files, batch_size=25)
+        self._pipeline.run(Stage.EMBED, self._embed_files, batch_size=25, linger=_LINGER)
         if self._images:
             self._pipeline.background.repeat("embed images", self._images.step, _IMAGE_PAUSE)
         for kind in ("passage", "query"):
@@ -75,10 +77,13 @@ class EmbedService:
         return pb.DescribeResponse(model=model.id, dimensions=model.dimensions)
 
     def _encode_query(self, request: pb.EncodeQueryRequest) -> pb.EncodeQueryResponse:
-        model = self._model.get(0 if request.as_document else _QUERY_PATIENCE)
-        encoded = model.documents([request.text])[0] if request.as_document else model.query(request.text)
+        if request.as_document:
+            model = self._model.get(patience=0)
+            return pb.EncodeQueryResponse(model=model.id, vector=model.documents([request.text])[0].vector)
+        model = self._model.get(_QUERY_PATIENCE)
+        encoded = model.query(request.text)
         response = pb.EncodeQueryResponse(model=model.id, vector=encoded.vector.tobytes())
-        if encoded.tokens is not None and not request.as_document:
+        if encoded.tokens is not None:
             response.token_vectors = encoded.tokens.tobytes()
             response.token_ends.extend(encoded.token_ends)
         return response
@@ -109,21 +114,17 @@ class EmbedService:
         with self._pipeline.catalog.reading() as connection:
             rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": model.id})
             texts = {(project_id, text_hash): text for project_id, text_hash, text in rows}
-        for batch in batches(sorted(texts), 128):
+        # Short notes that were written in one burst must not add up to a batch that queues behind an import.
+        are_short = not lease.bulk and len(texts) <= _FEW_TEXTS * len(lease.files)
+        for batch in batches(sorted(texts), _FEW_TEXTS if are_short else 128):
             background.beat()
             if background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")
             new = [
-                {"project_id": project_id, "model": model.id, "text_hash": text_hash, **_stored(encoded)}
-                for (project_id, text_hash), encoded in zip(
+                {"project_id": project_id, "model": model.id, "text_hash": text_hash, **each._asdict()}
+                for (project_id, text_hash), each in zip(
                     batch, model.documents([texts[key] for key in batch]), strict=True
                 )
             ]
             with self._pipeline.catalog.writing(durable=False) as connection:
                 connection.execute(upsert(connection, embeddings).on_conflict_do_nothing(), new)
-
-
-def _stored(encoded: Encoded) -> dict[str, bytes | None]:
-    """Of each token vector only the signs are kept, which is a thirty-second of its size."""
-    bits = None if encoded.tokens is None else np.packbits(encoded.tokens > 0, axis=1).tobytes()
-    return {"vector": encoded.vector.tobytes(), "token_bits": bits}

@@ -7,8 +7,9 @@ and its errors are the same.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from copy import copy
 from typing import Any, NamedTuple, NoReturn, cast
 
@@ -21,7 +22,7 @@ _THREADS = ThreadPoolExecutor(128, "direct call")
 
 
 def direct(channel: grpc.Channel, replies: Mapping[str, Reply], deadlines: bool) -> grpc.Channel:
-    """`replies` are by method path. Streams still go through `channel`.
+    """`replies` are by method path. A stream of requests still goes through `channel`.
 
     Without `deadlines` a call runs on the caller's thread, which suits handlers that bound their own waits.
     """
@@ -31,10 +32,23 @@ def direct(channel: grpc.Channel, replies: Mapping[str, Reply], deadlines: bool)
 class _Channel:
     def __init__(self, channel: grpc.Channel, replies: Mapping[str, Reply], deadlines: bool) -> None:
         self._replies, self._deadlines = replies, deadlines
-        self.unary_stream, self.stream_unary = channel.unary_stream, channel.stream_unary
+        self.stream_unary = channel.stream_unary
 
     def unary_unary(self, path: str, *_serialisers: object, **_options: object) -> _Method:
         return _Method(self._replies, path, self._deadlines)
+
+    def unary_stream(self, path: str, *_serialisers: object, **_options: object) -> Callable[..., Any]:
+        def call(request: Any, metadata: Metadata) -> Iterator[Any]:
+            stream = self._replies[path](copy(request), cast(grpc.ServicerContext, _Context(metadata)))
+            # The handler's span must neither leak to the reader nor be lost when the reader changes threads.
+            own = copy_context()
+            try:
+                while (response := own.run(next, stream, None)) is not None:
+                    yield response
+            finally:
+                own.run(stream.close)
+
+        return call
 
 
 class _Method(NamedTuple):
