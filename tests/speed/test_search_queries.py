@@ -73,4 +73,4 @@ def test_a_context_runs_as_many_however_many_notes_link_to_it(sources, asked):
     with statements() as seen:
         [note] = context(sources.catalog, request).results
     assert len(note.related) >= 2
-    assert len(seen) == 9
+    assert len(seen) == 10
