@@ -99,3 +99,13 @@ def test_pathological_text_costs_nothing_else(text):
     note = parse_note("a.md", f"{text} end\n\n- [fact] Kale")
     assert [observation.text for observation in note.observations] == ["Kale"]
     assert max(len(passage.text) for passage in note.passages) <= 1200
+
+
+def test_past_the_most_passages_the_rest_is_plain_text(monkeypatch):
+    monkeypatch.setattr("scrubjay.notes.document.MOST_PASSAGES", 3)
+    facts = [f"- [depth] Pond {number}" for number in range(6)]
+    assert parse_note("a.md", "\n".join(facts[:3])).head.problem is None
+    note = parse_note("a.md", "\n".join(facts))
+    assert [passage.text for passage in note.passages] == [*facts[:3], "\n".join(facts[3:])]
+    assert [fact.line for fact in note.observations] == [1, 2, 3]
+    assert "over 3 passages, so from line 4" in note.head.problem

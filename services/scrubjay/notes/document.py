@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from scrubjay.notes.body import Body
 from scrubjay.notes.extracted import document_passages
 from scrubjay.notes.formats import Format
 from scrubjay.notes.frontmatter import DEFAULT_LIMITS, FrontmatterLimits
@@ -13,12 +15,15 @@ from scrubjay.notes.links import find_links
 from scrubjay.notes.names import link_keys
 from scrubjay.notes.observations import Observation, read_observation, without_bookkeeping
 from scrubjay.notes.outline import Outline
-from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of
+from scrubjay.notes.passages import MAX_WHOLE_CHARS, Passage, passages_of, plain_passages
 from scrubjay.notes.paths import is_note
 from scrubjay.notes.times import TimeQualifier
 from scrubjay.notes.yaml_values import members
 
 __all__ = ["Note", "Observation", "Passage", "Relation", "Task", "TimeQualifier", "parse_note"]
+
+# Each is encoded and indexed, and 10 MB of short lines would make millions.
+MOST_PASSAGES = 20_000
 
 _TASK_BOX = re.compile(rb"\[([ -~])\][ \t]+")
 
@@ -61,16 +66,32 @@ def parse_note(
         for link in find_links(text, head, outline)
         if link.type and link_keys(path, link)
     )
-    return Note(
+    passages = [
+        replace(each, plain=without_bookkeeping(each.plain)) if each.start_line in kept_books else each
+        for each in islice(passages_of(outline, [item for item, _ in observed]), MOST_PASSAGES + 1)
+    ]
+    note = Note(
         head,
         [observation for _, observation in observed],
         list(dict.fromkeys(relations)),
-        [
-            replace(each, plain=without_bookkeeping(each.plain)) if each.start_line in kept_books else each
-            for each in passages_of(outline, [item for item, _ in observed])
-        ]
-        or [_title_passage(text, head)],
+        passages or [_title_passage(text, head)],
         list(_tasks(outline)),
+    )
+    return _with_plain_end(note, outline.body) if len(passages) > MOST_PASSAGES else note
+
+
+def _with_plain_end(note: Note, body: Body) -> Note:
+    line = note.passages[-1].start_line
+    problem = (
+        f"It has over {MOST_PASSAGES:,} passages, so from line {line:,} it is searched as plain text, "
+        "without headings or observations. Split it."
+    )
+    return replace(
+        note,
+        head=replace(note.head, problem=note.head.problem or problem),
+        observations=[fact for fact in note.observations if fact.line < line],
+        passages=[each for each in note.passages if each.start_line < line]
+        + plain_passages(body, (line, body.last_line)),
     )
 
 

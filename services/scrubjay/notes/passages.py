@@ -28,14 +28,13 @@ class Passage:
     plain: str
 
 
-def passages_of(outline: Outline, observed: list[Item]) -> list[Passage]:
+def passages_of(outline: Outline, observed: list[Item]) -> Iterator[Passage]:
     """`observed` are the items that are observations, and so passages of their own."""
     body = outline.body
     breaks = {body.line_at(position) for position in outline.breaks}
     alone = {body.line_at(item.start): body.line_at(item.end - 1) for item in observed}
     sections = {section.start_line: section for section in sections_of(outline)}
     path: tuple[str, ...] = ()
-    passages: list[Passage] = []
     for kind, first, last in _blocks(outline):
         if kind == "Heading" and (section := sections.get(first)):
             path = section.path
@@ -49,8 +48,7 @@ def passages_of(outline: Outline, observed: list[Item]) -> list[Passage]:
         for start_line, end_line in _trimmed(body, _ranges(body, first, last, breaks, alone)):
             for text, start, end in _texts(body, start_line, end_line):
                 plain = outline.plain.between(start, end) if kind else " ".join(text.split())
-                passages.append(Passage(path, start_line, end_line, text, plain))
-    return passages
+                yield Passage(path, start_line, end_line, text, plain)
 
 
 def plain_passages(body: Body, within: Lines | None = None) -> list[Passage]:
