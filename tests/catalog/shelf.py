@@ -28,11 +28,14 @@ class Shelf:
     def publish(self, subject, message):
         self.events.append((subject, message))
 
-    def put(self, *paths, bulk=False):
+    def put(self, *paths, bulk=False, repeats=1):
         """Gives each path new content, and returns the files' ids."""
         changes = [
             pb.FileChange(
-                action="put", path=path, content=new_id().encode(), base_checksum=self._checksums.get(path)
+                action="put",
+                path=path,
+                content=new_id().encode() * repeats,
+                base_checksum=self._checksums.get(path),
             )
             for path in paths
         ]

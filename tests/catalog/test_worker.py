@@ -185,6 +185,11 @@ def test_a_single_write_passes_a_blocked_import(shelf, replicas):
     assert sorted(replicas.saved) == sorted([*imported, single])
 
 
+def test_a_huge_note_takes_the_bulk_lane(shelf):
+    [note], [picture] = (shelf.put(path, repeats=70_000) for path in ("huge.md", "huge.png"))
+    assert {file: row.bulk for file, row in shelf.waiting().items()} == {note: True, picture: False}
+
+
 def test_slow_work_keeps_its_lease(shelf, replicas):
     go_on = threading.Event()
     [file] = shelf.put("a.md")

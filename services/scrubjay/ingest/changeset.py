@@ -14,6 +14,7 @@ from scrubjay.catalog.values import new_id, now
 from scrubjay.ingest import folders, usage
 from scrubjay.ingest.content import Content, describe_stored
 from scrubjay.ingest.rows import file_row, link_rows, name_rows
+from scrubjay.notes.paths import is_note
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
@@ -41,6 +42,12 @@ class Changeset:
     @property
     def file_ids(self) -> list[str]:
         return list(dict.fromkeys(revision["file_id"] for revision in self._revisions))
+
+    @property
+    def note_bytes(self) -> int:
+        """How much the commit gives parse to read."""
+        kept = (each for each in self._revisions if each["action"] != "deleted")
+        return sum(each["size"] for each in kept if is_note(each["path"]))
 
     @property
     def seq(self) -> int:

@@ -44,8 +44,9 @@ Mutation = (
 )
 Response = TypeVar("Response", bound=Message)
 
-# A commit of more files than this takes the bulk lane.
+# A commit of more files or more text than this takes the bulk lane.
 _FEW_FILES = 16
+_FEW_BYTES = 1024 * 1024
 
 _EARLIER = select(requests.c.fingerprint, requests.c.response).where(
     requests.c.project_id == bindparam("project_id"), requests.c.id == bindparam("id")
@@ -90,7 +91,7 @@ class Store:
             if getattr(request, "dry_run", False):
                 connection.rollback()
                 return response
-            bulk = bulk or len(changes.file_ids) > _FEW_FILES
+            bulk = bulk or len(changes.file_ids) > _FEW_FILES or changes.note_bytes > _FEW_BYTES
             changes.record(request.scope, request.request_id, bulk)
             connection.execute(
                 _RECORD,
