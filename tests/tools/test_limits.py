@@ -9,6 +9,7 @@ from scrubjay.api.errors import Refusal
 from scrubjay.api.health import RESCAN
 from scrubjay.api.journal import COMMIT
 from scrubjay.client.sdk import Client
+from scrubjay.client.sockets import socket_to
 from tests.conftest import PROFILES
 from tests.support.product import Product
 from tests.support.waiting import wait_until
@@ -136,6 +137,15 @@ def test_a_file_is_streamed_up_to_its_limit(product):
         upload(project, "over.bin", [*itertools.repeat(chunk, 200), b"x"])
     assert caught.value.code == "TOO_LARGE"
     project.remove()
+
+
+def test_an_upload_that_declares_too_much_is_refused_unsent(project):
+    headers = {"authorization": f"Bearer {project.product.key}", "content-length": str(200 * MB + 1)}
+    with closing(socket_to(project.product.url)) as socket:
+        socket.request("PUT", f"/api/v1/blobs?project={project.id}", headers=headers)
+        socket.sock.settimeout(60)
+        with socket.getresponse() as response:
+            assert (response.status, b"209,715,200" in response.read()) == (413, True)
 
 
 def test_frontmatter_is_limited_in_size_and_depth(project):

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
 from scrubjay.api.base import InProject, Operation
+from scrubjay.api.errors import Code, Refusal
 from scrubjay.api.journal import Blob
 from scrubjay.api.operations import OPERATIONS
 from scrubjay.gateway.backend import Backend
@@ -30,6 +31,7 @@ def rest_routes(backend: Backend) -> APIRouter:
         """Store a file's bytes, to be named in a commit by their checksum."""
         chunks = body_chunks(request)
         with METER.measure("rest", "upload"):
+            _require_declared_fit(request, backend.settings.max_file_bytes)
             return await in_thread(Operations(backend, request.state.caller).upload, _named(project), chunks)
 
     @router.get("/blobs/{checksum}", operation_id="download", response_class=StreamingResponse)
@@ -58,6 +60,13 @@ def _endpoint(backend: Backend, operation: Operation[Any, Any]) -> Callable[[Req
         return Response(reply, media_type="application/json")
 
     return endpoint
+
+
+def _require_declared_fit(request: Request, limit: int) -> None:
+    """Ingest counts the bytes too, but can refuse only once that many have come."""
+    if int(request.headers.get("content-length", 0)) > limit:
+        message = f"A file may have {limit:,} bytes. Split it, or raise SCRUBJAY_MAX_FILE_BYTES."
+        raise Refusal(Code.TOO_LARGE, message)
 
 
 def _named(project: str) -> str:
