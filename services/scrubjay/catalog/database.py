@@ -28,6 +28,7 @@ class Catalog:
         self.is_sqlite = not url
         # SQLite has one writer and makes the others poll. A lock hands over at once.
         self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._bulk_writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
         pool = {"pool_size": 8, "pool_use_lifo": True, "hide_parameters": True}
         self._server = None
         self._locked = Silence("The catalog is locked by another program.", "catalog", self._stays_locked)
@@ -56,9 +57,13 @@ class Catalog:
             connection.commit()
 
     @contextmanager
-    def writing(self, durable: bool = True) -> Iterator[Connection]:
-        """Commits on leaving. Only what can be rebuilt may skip the wait for the disk."""
-        with self._writer, _reachable(), self._connect() as connection:
+    def writing(self, durable: bool = True, bulk: bool = False) -> Iterator[Connection]:
+        """Commits on leaving. Only what can be rebuilt may skip the wait for the disk.
+
+        `bulk` writers queue among themselves first, so any other waits for one of them at most.
+        """
+        turn = self._bulk_writer if bulk else nullcontext()
+        with turn, self._writer, _reachable(), self._connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                 self._locked.refuse_if_silent()

@@ -75,7 +75,7 @@ class Store:
         """Run `apply` on the project's head, all or nothing. A repeated request gets its first response."""
         require_write(request.scope)
         fingerprint = _fingerprint(request)
-        with self.catalog.writing() as connection:
+        with self.catalog.writing(bulk=bulk) as connection:
             project = find_project(
                 connection, request.scope, request.project, getattr(request, "identifier", "")
             )

@@ -142,7 +142,7 @@ class _Worker:
         following = FOLLOWED_BY.get(self._stage, ())
         # A document's text is as much work as an import, and no single write may queue behind it.
         in_bulk = self._bulk or self._stage is Stage.EXTRACT
-        with self._catalog.writing(durable=False) as connection:
+        with self._catalog.writing(durable=False, bulk=self._bulk) as connection:
             held, changed = backlog.finish(connection, lease)
             if save:
                 save(connection, held)
