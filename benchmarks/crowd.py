@@ -19,7 +19,7 @@ import psutil
 from devtools.cluster import Cluster
 from scrubjay.api.accounts import CREATE_WORKSPACE, REMOVE_WORKSPACE
 from scrubjay.api.health import STATUS, ProjectStatus
-from scrubjay.api.journal import COMMIT, COMMIT_CHANGES, FileChange
+from scrubjay.api.journal import COMMIT, FileChange
 from scrubjay.api.keys import CREATE_KEY
 from scrubjay.catalog.values import batches
 from scrubjay.client.connection import team_server
@@ -31,6 +31,8 @@ MB = 1 << 20
 MISSED = "MISSED"
 PROJECT = "notes"
 
+# As the importers send them.
+_NOTES_A_COMMIT = 100
 _CLUSTER = Path(__file__).parent.parent / ".cluster"
 
 
@@ -101,8 +103,8 @@ def status(client: Client, brief: bool = True) -> ProjectStatus:
 
 
 def import_notes(client: Client, texts: Iterable[tuple[str, str]]) -> None:
-    """Paths and their texts, sent as an importer sends them."""
-    for batch in batches(texts, COMMIT_CHANGES):
+    """Paths and their texts."""
+    for batch in batches(texts, _NOTES_A_COMMIT):
         changes = [FileChange(action="put", path=path, content=text.encode()) for path, text in batch]
         for outcome in client.call(COMMIT, COMMIT.arguments(changes=changes, bulk=True)).outcomes:
             assert not outcome.error, outcome.message

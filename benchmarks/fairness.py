@@ -58,8 +58,11 @@ def report(notes: int = 10_000, writes: int = 60) -> Iterator[str]:
 
 def _write(writer: Client, number: int, text: str, question: str) -> Iterator[float]:
     """The seconds from the start of the call to its reply, and to each search that finds the note."""
+    chance = random.Random(number)
+    # Notes of 6, 11 and 16 passages.
+    rest = "\n".join(chatter.note(chance, 0) for _ in range(1 + number % 3))
     began, mark = time.monotonic(), f"entry{number}x"
-    path = writer.write(f"{text} {mark}", title=f"Entry {number}").file_path
+    path = writer.write(f"{text} {mark}\n\n{rest}", title=f"Entry {number}").file_path
     yield time.monotonic() - began
     searches: dict[Literal["text", "semantic"], str] = {"text": mark, "semantic": question}
     for mode, query in searches.items():
