@@ -55,6 +55,9 @@ class Target:
     def usage(self) -> dict[str, Usage]:
         return {name: _usage(process) for name, process in self.services.items()}
 
+    def cpu_seconds(self) -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in self.services.values())
+
     def new_key(self, workspace: str) -> str:
         with Client(self.url, self.key) as admin:
             return admin.call(CREATE_KEY, CREATE_KEY.arguments(workspace=workspace, name=_name())).key

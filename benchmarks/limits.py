@@ -6,8 +6,11 @@ import argparse
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
+
+import psutil
 
 from benchmarks import limit_files, limit_notes, limit_requests
 from benchmarks.crowd import MB, MISSED, Target, print_and_exit, target, verdict
@@ -84,7 +87,8 @@ def _watch(server: Target, ended: SimpleQueue[str | Exception | None], most: int
             outcome.fault = "the refusal was slow"
     if server.is_scratch:
         # As a container's cap would. Nor is there a reason to wait for what it still indexes.
-        server.services["server"].kill()
+        with suppress(psutil.NoSuchProcess):
+            server.services["server"].kill()
     return outcome
 
 

@@ -43,12 +43,14 @@ def report(seconds: float = 300, clients: int = 200, workspaces: int = 50, think
         ]
         _seed(owners)
         agents = [Agent(server.url, server.new_key(names[n % workspaces]), n) for n in range(clients)]
-        private = []
+        private, cpu_before = [], server.cpu_seconds()
         for period, calls, usage in _periods(server, agents, seconds, think):
             private.append(sum(each.private for each in usage.values()))
             times = spread([call.seconds for call in calls]) if calls else ""
             yield f"{period:4.0f} s {len(calls):6} calls  {times}  {_described(usage)}"
         calls = [call for agent in agents for call in agent.calls]
+        if server.services:
+            yield f"The services took {1000 * (server.cpu_seconds() - cpu_before) / len(calls):.1f} ms of CPU a call"
         lost = sum(_lost(owner, agents[n::workspaces]) for n, owner in enumerate(owners))
     for kind, count in Counter(call.kind for call in calls).most_common():
         yield f"{kind:7}{count:6} calls  {spread([call.seconds for call in calls if call.kind == kind])}"

@@ -63,7 +63,7 @@ class Agent:
         self.calls.append(Call(kind, time.monotonic() - began, error))
 
     def _search(self) -> None:
-        if not json.loads(self._tool("search", query=chatter.words(self._chance, 4), format="json"))[
+        if not json.loads(self._tool("search", query=chatter.words(self._chance, 4), output_format="json"))[
             "results"
         ]:
             raise Failed("no results")
