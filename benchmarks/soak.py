@@ -50,7 +50,8 @@ def report(seconds: float = 300, clients: int = 200, workspaces: int = 50, think
             yield f"{period:4.0f} s {len(calls):6} calls  {times}  {_described(usage)}"
         calls = [call for agent in agents for call in agent.calls]
         if server.services:
-            yield f"The services took {1000 * (server.cpu_seconds() - cpu_before) / len(calls):.1f} ms of CPU a call"
+            cpu = server.cpu_seconds() - cpu_before
+            yield f"The services took {1000 * cpu / len(calls):.1f} ms of CPU a call"
         lost = sum(_lost(owner, agents[n::workspaces]) for n, owner in enumerate(owners))
     for kind, count in Counter(call.kind for call in calls).most_common():
         yield f"{kind:7}{count:6} calls  {spread([call.seconds for call in calls if call.kind == kind])}"
