@@ -84,8 +84,9 @@ def _longest_history(server: Target, client: Client) -> Iterator[str]:
     """The backup of a real project, with its one note's revision repeated."""
     most, workspace = LIMITS.max_restore_revisions, client.call(WHOAMI, WHOAMI.arguments()).workspace
     client.write(f"A {LAST_WORD}.", identifier="note.md")
-    backup = {each.name: b"".join(each.chunks) for each in unpack(client.backup(Backup(project=PROJECT)))}
     with Client(server.url, server.key) as admin, TemporaryFile() as archive:
+        members = unpack(admin.backup(Backup(workspace=workspace, project=PROJECT)))
+        backup = {each.name: b"".join(each.chunks) for each in members}
         archive.writelines(pack(_lengthened(backup, most, most)))
         archive.seek(0)
         yield "(archive made)"

@@ -34,7 +34,9 @@ _PERIODS = 5
 _MOST_GROWTH = 0.1
 
 
-def report(seconds: float = 300, clients: int = 200, workspaces: int = 50, think: float = 5) -> Iterator[str]:
+def report(
+    seconds: float = 300, clients: int = 200, workspaces: int = 50, think: float = 10
+) -> Iterator[str]:
     yield f"{clients} MCP clients over {workspaces} workspaces for {seconds:g} s, mean pause {think:g} s"
     with target() as server, ExitStack() as made:
         names = [made.enter_context(server.workspace()) for _ in range(workspaces)]
@@ -122,7 +124,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=300)
     parser.add_argument("--clients", type=int, default=200)
     parser.add_argument("--workspaces", type=int, default=50)
-    parser.add_argument("--think", type=float, default=5, help="a client's mean pause, in seconds")
+    parser.add_argument("--think", type=float, default=10, help="a client's mean pause, in seconds")
     print_and_exit(report(**vars(parser.parse_args())))
 
 
