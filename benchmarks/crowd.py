@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-import psutil
+import psutil  # type: ignore[import-untyped, unused-ignore]
 
 from devtools.cluster import Cluster
 from scrubjay.api.accounts import CREATE_WORKSPACE, REMOVE_WORKSPACE

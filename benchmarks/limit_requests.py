@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import count
+from typing import Any
 
 from benchmarks.crowd import Target, import_notes, wait_for
 from benchmarks.limit_trials import (
@@ -62,7 +63,7 @@ def _largest_page(_server: Target, client: Client) -> Iterator[str]:
     _ponds(client)
     yield "(import)"
     most = LIMITS.max_page_size
-    calls = {
+    calls: dict[str, Callable[..., Any]] = {
         "search": partial(client.search, "heron"),
         "list": client.list,
         "context": partial(client.context, "*"),

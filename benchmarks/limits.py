@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
-import psutil
+import psutil  # type: ignore[import-untyped, unused-ignore]
 
 from benchmarks import limit_files, limit_notes, limit_requests
 from benchmarks.crowd import MB, MISSED, Target, print_and_exit, target, verdict
