@@ -15,6 +15,7 @@ from scrubjay.ingest import folders, usage
 from scrubjay.ingest.content import Content, describe_stored
 from scrubjay.ingest.rows import file_row, link_rows, name_rows
 from scrubjay.ingest.targets import Site
+from scrubjay.notes.paths import is_note
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.runtime.blobs import Blobs
 from scrubjay.runtime.settings import Settings
@@ -47,6 +48,12 @@ class Changeset:
     @property
     def file_ids(self) -> list[str]:
         return list(dict.fromkeys(revision["file_id"] for revision in self._revisions))
+
+    @property
+    def note_bytes(self) -> int:
+        """How much the commit gives parse to read."""
+        kept = (each for each in self._revisions if each["action"] != "deleted")
+        return sum(each["size"] for each in kept if is_note(each["path"]))
 
     @property
     def seq(self) -> int:
