@@ -109,7 +109,8 @@ class EmbedService:
         with self._pipeline.catalog.reading() as connection:
             rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": model.id})
             texts = {(project_id, text_hash): text for project_id, text_hash, text in rows}
-        for batch in batches(sorted(texts), 128):
+        # The default encoder takes 8 on the caller's thread. More would queue behind an import's batch.
+        for batch in batches(sorted(texts), 128 if lease.bulk else 8):
             background.beat()
             if background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")
