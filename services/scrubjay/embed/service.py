@@ -29,7 +29,7 @@ _QUERY_PATIENCE = 5
 _IMAGE_PAUSE = 0.5
 # Until a write has its vectors, searches find it by keyword.
 _LINGER = 0.1
-# The default encoder takes this many on the caller's thread.
+# The default encoder takes this many on the caller's thread. More would queue behind an import's batch.
 _FEW_TEXTS = 8
 
 _UNEMBEDDED = union_all(
@@ -114,9 +114,7 @@ class EmbedService:
         with self._pipeline.catalog.reading() as connection:
             rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": model.id})
             texts = {(project_id, text_hash): text for project_id, text_hash, text in rows}
-        # Short notes that were written in one burst must not add up to a batch that queues behind an import.
-        are_short = not lease.bulk and len(texts) <= _FEW_TEXTS * len(lease.files)
-        for batch in batches(sorted(texts), _FEW_TEXTS if are_short else 128):
+        for batch in batches(sorted(texts), 128 if lease.bulk else _FEW_TEXTS):
             background.beat()
             if background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")
