@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
 from devtools.cluster import Cluster
 from scrubjay.api.accounts import CREATE_WORKSPACE, REMOVE_WORKSPACE

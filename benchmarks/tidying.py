@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 from benchmarks.server import Project, indexed, scratch_home
 from scrubjay.api.base import Operation

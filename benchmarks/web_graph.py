@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.server import indexed, scratch_home

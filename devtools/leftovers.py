@@ -12,7 +12,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
 # A server that was told to stop may still be on its way out.

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
 from devtools.programs import Failure

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
 from benchmarks.peer.agent import PROJECT, Agent, Refused, connected
 from benchmarks.peer.contenders import Call, Contender

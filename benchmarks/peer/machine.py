@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
 _ROUNDS = 100
 _NOTE = b"x" * 400

@@ -30,7 +30,7 @@ class Layout:
 
     def beside(self, values: Floats, offset: int) -> Floats:
         """Each passage gets the row of the one `offset` places on, or zeros if that is not among these."""
-        return _padded(values).take(self._beside[_OFFSETS.index(offset)], axis=0)
+        return np.asarray(_padded(values)[self._beside[_OFFSETS.index(offset)]], np.float32)
 
     def near(self, values: Floats, discounts: Mapping[int, float]) -> Floats:
         """The larger of a passage's own value and its neighbours' discounted ones."""

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import time
+import threading
 from collections.abc import Iterable
 from datetime import date
 
 import numpy as np
+from cachetools import TLRUCache, cached
 from sqlalchemy import Connection, bindparam, func, select
 
 from scrubjay.catalog.files import File, files_with_ids
 from scrubjay.catalog.lists import is_among
-from scrubjay.catalog.reach import Reach
 from scrubjay.catalog.tables import files, names, properties
 from scrubjay.notes.days import today
 from scrubjay.notes.names import Rank, name_key
@@ -26,7 +26,6 @@ _MOST_ANCHORS = 2
 _MOST_LINKS = 30
 # Counting so many passages takes milliseconds, and only the count's logarithm matters.
 _KEPT_COUNT, _KEPT_SECONDS = 20_000, 60
-_kept_counts: dict[tuple[Reach, tuple[str, ...]], tuple[float, int]] = {}
 
 _PASSAGE_COUNT = select(func.coalesce(func.sum(properties.c.passages), 0)).where(
     properties.c.project_id.in_(bindparam("project_ids", expanding=True))
@@ -47,18 +46,13 @@ _TITLED = (
 )
 
 
+@cached(
+    TLRUCache(1000, lambda _key, count, now: now + (_KEPT_SECONDS if count >= _KEPT_COUNT else 0)),
+    key=lambda _connection, area: (area.reach, *area.project_ids),
+    lock=threading.Lock(),
+)
 def passage_count(connection: Connection, area: Area) -> int:
     """A large one may be a minute old."""
-    key, moment = (area.reach, tuple(area.project_ids)), time.monotonic()
-    until, count = _kept_counts.get(key, (0, 0))
-    if until < moment and (count := _count_passages(connection, area)) >= _KEPT_COUNT:
-        if len(_kept_counts) > 1000:
-            _kept_counts.clear()
-        _kept_counts[key] = moment + _KEPT_SECONDS, count
-    return count
-
-
-def _count_passages(connection: Connection, area: Area) -> int:
     count = _PASSAGE_COUNT
     if area.reach.folders:
         count = area.reach.narrow(count.join_from(properties, files, files.c.id == properties.c.file_id))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from benchmarks import conflicts, locomo, notes
+from benchmarks.quality import conflicts, locomo, notes
 from benchmarks.server import scratch_home
 
-_DATA = Path(__file__).parent / "data"
+_DATA = Path(__file__).parents[1] / "data"
 
 
 def main() -> None:

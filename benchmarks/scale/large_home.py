@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
-from benchmarks.corpus import Corpus
+from benchmarks.scale.corpus import Corpus
 from scrubjay.api.health import STATUS, ProjectStatus, Status
 from scrubjay.api.journal import COMMIT, COMMIT_CHANGES, Commit, FileChange
 from scrubjay.api.projects import each_project

@@ -10,15 +10,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 
-from benchmarks import limit_files, limit_notes, limit_requests
 from benchmarks.crowd import MB, MISSED, Target, print_and_exit, target, verdict
-from benchmarks.limit_trials import REFUSAL, Trial
+from benchmarks.limits import files, notes, requests
+from benchmarks.limits.trials import REFUSAL, Trial
 from scrubjay.client.connection import team_server
 from scrubjay.client.sdk import Client
 
-TRIALS = (*limit_notes.TRIALS, *limit_files.TRIALS, *limit_requests.TRIALS)
+TRIALS = (*notes.TRIALS, *files.TRIALS, *requests.TRIALS)
 
 _REFUSAL_SECONDS = 5
 _SAMPLE_SECONDS = 0.02

@@ -25,7 +25,7 @@ from benchmarks.crowd import (
     verdict,
     wait_for,
 )
-from benchmarks.soak_agent import SEEDED_NOTES, Agent, Call
+from benchmarks.soak.agent import SEEDED_NOTES, Agent, Call
 from scrubjay.api.errors import Refusal
 from scrubjay.client.sdk import Client
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from benchmarks.recall import RecallScores
+from benchmarks.quality.recall import RecallScores
 from benchmarks.server import indexed
 from scrubjay.notes.times import first_day
 

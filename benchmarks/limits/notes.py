@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks.crowd import Target, wait_for
-from benchmarks.limit_trials import (
+from benchmarks.limits.trials import (
     LAST_WORD,
     LIMITS,
     REFUSAL,

@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from benchmarks.crowd import Target, import_notes, wait_for
-from benchmarks.limit_trials import (
+from benchmarks.limits.trials import (
     LAST_WORD,
     LIMITS,
     REFUSAL,

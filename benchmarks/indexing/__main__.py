@@ -11,10 +11,10 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
-import psutil  # type: ignore[import-untyped, unused-ignore]
+import psutil
 from sqlalchemy import select, union
 
-from benchmarks.bare_encoder import WAYS, seconds_to_encode
+from benchmarks.indexing.bare_encoder import WAYS, seconds_to_encode
 from benchmarks.server import command, scratch_home
 from scrubjay.api.health import STATUS
 from scrubjay.catalog.database import Catalog

@@ -12,7 +12,7 @@ from functools import partial
 from tempfile import TemporaryFile
 
 from benchmarks.crowd import MB, PROJECT, Target
-from benchmarks.limit_trials import (
+from benchmarks.limits.trials import (
     LAST_WORD,
     LIMITS,
     REFUSAL,

@@ -13,17 +13,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest import mock
 
-from benchmarks.calls import Calls
-from benchmarks.corpus import PASSAGES, Corpus
-from benchmarks.large_home import PROJECT, build, cpu_seconds, server_process, wait_until_indexed
+from benchmarks.scale.calls import Calls
+from benchmarks.scale.corpus import PASSAGES, Corpus
+from benchmarks.scale.large_home import PROJECT, build, cpu_seconds, server_process, wait_until_indexed
+from benchmarks.scale.synthetic_encoder import DIMENSIONS, synthetic_encoder
 from benchmarks.server import indexed, scratch_home
-from benchmarks.synthetic_encoder import DIMENSIONS, synthetic_encoder
 from scrubjay.api.project_info import PROJECT_INFO
 from scrubjay.client.home import Home
 from scrubjay.client.launcher import stop_server
 from scrubjay.client.sdk import Client
 
-_QUESTIONS = Path(__file__).parent / "data" / "help-vault-questions.jsonl"
+_QUESTIONS = Path(__file__).parents[1] / "data" / "help-vault-questions.jsonl"
 _CALLS = 200
 _STORES = {
     "blobs": "data/blobs/**/*",

@@ -10,9 +10,9 @@ from posixpath import dirname
 from typing import NamedTuple
 
 import numpy as np
-import psutil  # type: ignore[import-untyped]
+import psutil
 
-from benchmarks.large_home import cpu_seconds
+from benchmarks.scale.large_home import cpu_seconds
 from scrubjay.client.sdk import Client
 
 _WARM_UP = 3

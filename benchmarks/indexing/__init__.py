@@ -1,0 +1,1 @@
+"""Indexing, beside the bare encoder."""

@@ -1,0 +1,1 @@
+"""Costs at ten times the vault, and at 100,000 notes."""
