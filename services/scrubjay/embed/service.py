@@ -124,5 +124,5 @@ class EmbedService:
                     batch, model.documents([texts[key] for key in batch]), strict=True
                 )
             ]
-            with self._pipeline.catalog.writing(durable=False) as connection:
+            with self._pipeline.catalog.writing(durable=False, bulk=lease.bulk) as connection:
                 connection.execute(upsert(connection, embeddings).on_conflict_do_nothing(), new)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from scrubjay.api import journal
 from scrubjay.api.errors import Code, Refusal
@@ -12,7 +12,8 @@ from scrubjay.gateway.backend import Backend, request_id
 from scrubjay.gateway.messages import fields_of, to_request
 from scrubjay.gateway.streams import send_stream
 from scrubjay.rpc.v1 import ingest_pb2 as pb
-from scrubjay.runtime.errors import Unavailable
+
+log = logging.getLogger(__name__)
 
 
 def changes(backend: Backend, caller: Caller, arguments: journal.Changes) -> journal.ChangesReply:
@@ -36,10 +37,12 @@ def commit(backend: Backend, caller: Caller, arguments: journal.Commit) -> journ
             *(each.file_path for each in response.outcomes),
             *filter(None, (each.source for each in files)),
         ]
-        # The commit has landed, and the folder catches up by itself.
-        with suppress(Refusal, Unavailable):
+        try:
             lookup = pb.LocateRequest(scope=caller.scope, project=request.project)
             backend.folders.receive(backend.ingest.call(backend.ingest.stub.Locate, lookup).project_id, paths)
+        except Exception as error:
+            # The commit has landed, and the folder catches up by itself.
+            log.warning("A commit has not reached its folder yet: %s", error)
     return journal.CommitReply(**fields_of(response))
 
 

@@ -84,7 +84,7 @@ def _with_plain_end(note: Note, body: Body) -> Note:
     line = note.passages[-1].start_line
     problem = (
         f"It has over {MOST_PASSAGES:,} passages, so from line {line:,} it is searched as plain text, "
-        "without headings or observations. Split it."
+        "without headings or observations, and so without their dates, sources or successors. Split it."
     )
     return replace(
         note,

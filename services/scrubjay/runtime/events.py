@@ -24,9 +24,10 @@ def subject(stage: Stage, bulk: bool) -> str:
     return f"{_WOKEN_BY[stage]}.{'bulk' if bulk else 'single'}"
 
 
-def hurry(bus: Bus, stage: Stage) -> None:
-    """Tell a stage that someone has missed its work, so that it stops lingering. The event names no file."""
-    bus.publish(subject(stage, bulk=False), Message(b"", {HURRY: stage.value}))
+def hurry(bus: Bus, *stages: Stage) -> None:
+    """Tell stages that someone has missed their work, so that they stop lingering. No file is named."""
+    for stage in stages:
+        bus.publish(subject(stage, bulk=False), Message(b"", {HURRY: stage.value}))
 
 
 def announce(

@@ -131,7 +131,7 @@ class _Worker:
                 _retrying.release()
 
     def _take(self, turn: Turn) -> None:
-        with self._catalog.writing(durable=False) as connection:
+        with self._catalog.writing(durable=False, bulk=self._bulk) as connection:
             seconds = self._settings.lease_seconds
             lease = backlog.claim(
                 connection, self._stage, turn.workspace_id, self._bulk, [*turn.files], seconds

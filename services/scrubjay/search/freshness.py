@@ -19,7 +19,7 @@ from scrubjay.catalog.values import SECOND, now
 from scrubjay.rpc.v1.common_pb2 import Scope
 from scrubjay.search.selection import Area
 
-_PATIENCE = 2.0
+_PATIENCE, _FIRST_PAUSE = 2.0, 0.001
 # More than this is an import, and is left to the indexes.
 _MOST_FILES = 100
 _MOST_PASSAGES = 2000
@@ -61,13 +61,13 @@ class View(NamedTuple):
 
 @contextmanager
 def after_parse(
-    catalog: Catalog, choose: Callable[[Connection], Area], settled: bool = False
+    catalog: Catalog, choose: Callable[[Connection], Area], hurry: Callable[[], None] | None = None
 ) -> Iterator[View]:
     """Waits only for the revisions that were there when the query came, so a busy note holds up nobody.
 
-    With `settled`, the later stages are waited for too, until each write is a second old.
+    With a way to `hurry` the later stages, they are waited for too, until each write is a second old.
     """
-    deadline, pause, asked_at = time.monotonic() + _PATIENCE, 0.001, now()
+    deadline, pause, asked_at = time.monotonic() + _PATIENCE, _FIRST_PAUSE, now()
     area: Area | None = None
     wanted: dict[str, int] | None = None
     while True:
@@ -81,12 +81,14 @@ def after_parse(
             late = any(
                 (row.parsed or 0) < wanted.get(row.file_id, 0) for row in rows if row.stage == Stage.PARSE
             )
-            settling = settled and any(now() - SECOND < row.queued_at <= asked_at for row in rows)
+            settling = hurry and any(now() - SECOND < row.queued_at <= asked_at for row in rows)
             if not (late or settling) or time.monotonic() > deadline:
                 unindexed, behind = _made_up_for(rows)
                 behind.update(compress(Stage, in_bulk), [Stage.PARSE] if late else [])
                 yield View(connection, area, unindexed, behind)
                 return
+        if hurry and settling and pause == _FIRST_PAUSE:
+            hurry()
         time.sleep(pause)
         pause = min(2 * pause, 0.05)
 

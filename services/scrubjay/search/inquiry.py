@@ -55,7 +55,8 @@ class Sources:
     @contextmanager
     def inquiry(self, request: pb.SearchRequest, settled: bool = False) -> Iterator[Inquiry]:
         trail = Trail(request.explain)
-        with after_parse(self.catalog, partial(self._area, request), settled) as view:
+        hurry_all = partial(hurry, self.bus, Stage.EMBED, Stage.LEXICAL, Stage.VECTORS) if settled else None
+        with after_parse(self.catalog, partial(self._area, request), hurry_all) as view:
             trail.passed("wait for parse", len(view.unindexed))
             if view.unindexed and Stage.EMBED in view.behind & _NEEDS.get(request.mode, set()):
                 hurry(self.bus, Stage.EMBED)
