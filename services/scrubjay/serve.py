@@ -223,6 +223,8 @@ class _Process:
 def _start_collecting() -> None:
     """What was imported and built stays for good, so the collector need not walk it again and again."""
     gc.freeze()
+    # A search makes thousands of objects, which are gone when it ends.
+    gc.set_threshold(20_000)
     gc.enable()
 
 
