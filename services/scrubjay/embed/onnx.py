@@ -5,16 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from scrubjay.embed.cores import Cores
 from scrubjay.embed.encoder import Encoded
 from scrubjay.embed.model_files import ModelFiles
 
 MOST_TOKENS = 256
-# Up to this many texts are encoded on the caller's thread, so that they never queue behind an import.
-_FEW = 8
 
 
 class OnnxEncoder:
@@ -34,13 +32,14 @@ class OnnxEncoder:
             files.weights, options, providers=["CPUExecutionProvider"]
         )
         self._inputs = {node.name for node in self._session.get_inputs()}
-        self._cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "encode")
+        self._cores = Cores(min(os.cpu_count() or 1, 8), self._encode)
         with files.weights.open("rb") as weights:
             # By content, so that the same model from a folder or from the hub shares its vectors.
             self.identity = hashlib.file_digest(weights, "sha256").hexdigest()
 
     def encode(self, texts: Sequence[str]) -> Iterator[Encoded]:
-        return self._cores.map(self._encode, texts) if len(texts) > _FEW else map(self._encode, texts)
+        # A query does not wait for a core to come free.
+        return map(self._encode, texts) if len(texts) == 1 else self._cores.encode(texts)
 
     def _encode(self, text: str) -> Encoded:
         """One text a run: int8 scales follow the batch, which would shift each result."""

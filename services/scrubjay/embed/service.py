@@ -29,8 +29,8 @@ _QUERY_PATIENCE = 5
 _IMAGE_PAUSE = 0.5
 # Until a write has its vectors, searches find it by keyword.
 _LINGER = 0.1
-# The default encoder takes this many on the caller's thread. More would queue behind an import's batch.
-_FEW_TEXTS = 8
+# The default encoder takes the shorter batch first.
+_BULK_TEXTS, _SINGLE_TEXTS = 128, 32
 
 _UNEMBEDDED = union_all(
     *(
@@ -114,7 +114,7 @@ class EmbedService:
         with self._pipeline.catalog.reading() as connection:
             rows = connection.execute(_UNEMBEDDED, {"file_ids": [*lease.files], "model": model.id})
             texts = {(project_id, text_hash): text for project_id, text_hash, text in rows}
-        for batch in batches(sorted(texts), 128 if lease.bulk else _FEW_TEXTS):
+        for batch in batches(sorted(texts), _BULK_TEXTS if lease.bulk else _SINGLE_TEXTS):
             background.beat()
             if background.stopping.is_set():
                 raise Unavailable("The embed service was stopped.")
