@@ -32,7 +32,13 @@ class Candidate:
         self.haystack = haystack(self.indexed_text)
 
 
-_chosen = passages.alias()
+# Just after a huge note, PostgreSQL's statistics are stale, and it may pair up all of that note's passages.
+_chosen = (
+    select(passages.c.file_id, passages.c.position)
+    .where(is_among(passages.c.key, "keys"))
+    .cte("chosen")
+    .prefix_with("MATERIALIZED", dialect="postgresql")
+)
 _AROUND = (
     select(passages.c.key)
     .join(
@@ -40,8 +46,8 @@ _AROUND = (
         (_chosen.c.file_id == passages.c.file_id)
         & passages.c.position.between(_chosen.c.position - 1, _chosen.c.position + 1),
     )
-    .where(is_among(_chosen.c.key, "keys"))
-    .correlate(None)
+    .cte("around")
+    .prefix_with("MATERIALIZED", dialect="postgresql")
 )
 _CANDIDATES = (
     select(
@@ -58,7 +64,7 @@ _CANDIDATES = (
         & (embeddings.c.model == bindparam("model"))
         & (embeddings.c.text_hash == passages.c.text_hash),
     )
-    .where(passages.c.key.in_(_AROUND))
+    .where(passages.c.key.in_(select(_AROUND.c.key)))
     .order_by(passages.c.key)
 )
 _WHOLE_NOTES = (
